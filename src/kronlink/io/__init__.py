@@ -1,0 +1,16 @@
+"""Reading and writing users' files."""
+
+from kronlink.io.features import read_features, read_sequences
+from kronlink.io.names import read_names
+from kronlink.io.readers import read_links, read_pairs, read_similarity
+from kronlink.io.write import write_table
+
+__all__ = [
+    "read_features",
+    "read_links",
+    "read_names",
+    "read_pairs",
+    "read_sequences",
+    "read_similarity",
+    "write_table",
+]

@@ -1,0 +1,105 @@
+"""Turning cells of text into names and numbers."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kronlink._types import Floats, Ints
+
+Cells: TypeAlias = NDArray[Any]  # Python strings
+
+GAPS = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "?", "-", ".", "–", "—"})
+# What a spreadsheet would run. `write_table` puts an apostrophe before it; reading takes it off.
+FORMULA = r"'*\s*[=+\-@]"
+_TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+_NUMBER = re.compile(r"[+\-−]?((\d+([.,]\d+)*[.,]?|[.,]\d+)(e[+\-−]?\d+)?|inf(inity)?)", re.I)
+_COMMA_NUMBER = re.compile(r"[+\-−]?[\d.]*,\d+(e[+\-−]?\d+)?", re.I)
+GUARDED = re.compile(f"'{FORMULA}")
+_GROUPED = {
+    ".": re.compile(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+
+
+def is_gap(cell: str) -> bool:
+    """Tell whether a cell stands for a missing value."""
+    return cell.lower() in GAPS
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell is a number in any spelling, or a truth value."""
+    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _TRUTHS
+
+
+def is_value(cell: str) -> bool:
+    """Tell whether a cell could stand in a matrix."""
+    return is_gap(cell) or is_number(cell)
+
+
+def is_binary(cell: str) -> bool:
+    """Tell whether a cell is 0, 1 or missing."""
+    return is_gap(cell) or cell.lower() in _TRUTHS or bool(re.fullmatch(r"[01]([.,]0*)?", cell))
+
+
+def is_id(cell: str) -> bool:
+    """Tell whether a cell is a whole number that could name a node."""
+    return cell.isdecimal()
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """Return a comma if these cells prove it to be their decimal mark, and otherwise None."""
+    marked = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
+    comma = any(_COMMA_NUMBER.fullmatch(c) and not _GROUPED["."].fullmatch(c) for c in marked)
+    point = any("." in cell and not _GROUPED[","].fullmatch(cell) for cell in marked)
+    return "," if comma and not point else None
+
+
+def as_names(cells: Cells) -> Cells:
+    """Return cells without their padding. Equal names come to share one string."""
+    codes, distinct = pd.factorize(cells)
+    names = [cell[1:] if GUARDED.match(cell) else cell for cell in map(str.strip, distinct)]
+    return np.array(names, dtype=object)[codes]
+
+
+def as_numbers(cells: Cells, lines: Ints, decimal: str | None) -> Floats:
+    """Return cells as floats, with NaN for gaps. `lines` has the line number of each row."""
+    if decimal != ",":
+        try:
+            return cells.astype(np.float64)
+        except ValueError:
+            pass  # gaps or other spellings: look at each distinct cell
+    codes, distinct = pd.factorize(cells.ravel())
+    codes = codes.reshape(cells.shape)
+    spellings = [cell.strip() for cell in distinct]
+    decimal = decimal or decimal_mark(spellings)
+    values = np.empty(len(distinct))
+    for code, cell in enumerate(spellings):
+        try:
+            values[code] = _number(cell, decimal)
+        except ValueError as error:
+            line = lines[np.argwhere(codes == code)[0, 0]]
+            raise ValueError(f"line {line} has {cell[:60]!r}, {error}") from None
+    return values[codes]
+
+
+def _number(cell: str, decimal: str | None) -> float:
+    if is_gap(cell):
+        return np.nan
+    if not is_number(cell):
+        raise ValueError("where a number was expected")
+    mark, other = (",", ".") if decimal == "," else (".", ",")
+    if other in cell:
+        if not _GROUPED[mark].fullmatch(cell):
+            raise ValueError(f"but the decimal mark elsewhere is {mark!r}: use one throughout")
+        if decimal is None and mark not in cell:
+            raise ValueError(
+                "whose comma may mark decimals or thousands: say decimal=',' or decimal='.'"
+            )
+    plain = _TRUTHS.get(cell.lower(), cell).replace(other, "").replace(mark, ".").replace("−", "-")
+    if plain.count(".") > 1:
+        raise ValueError("where a number was expected")
+    return float(plain)

@@ -1,0 +1,182 @@
+"""Tables that are matrices: telling them from edge lists, and finding their names."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from kronlink._memory import require_memory
+from kronlink._types import Matrix
+from kronlink.io.cells import as_names, as_numbers, is_binary, is_gap, is_id, is_number, is_value
+from kronlink.io.names import Names
+from kronlink.io.source import TOO_BIG
+from kronlink.io.table import Table
+from kronlink.io.titles import is_plain_title, is_title_row
+
+_JUDGED_COLUMNS = 50
+
+
+@dataclass
+class Grid:
+    """A matrix, with the names that its file has for the rows and the columns."""
+
+    values: Matrix
+    rows: list[str] | None = None
+    cols: list[str] | None = None
+
+    def labelled(self, rows: Names | None, cols: Names | None, *, one_set: bool) -> Matrix:
+        """Return a DataFrame, or the bare values if nothing has names."""
+        values = self.values
+        row_names = rows.label(self.rows, values.shape[0], "rows") if rows else self.rows
+        col_names = cols.label(self.cols, values.shape[1], "columns") if cols else self.cols
+        if row_names is None and col_names is None:
+            return values
+        if values.ndim != 2:
+            raise ValueError("names cannot be put on an array with 3 axes: give them to Network")
+        if scipy.sparse.issparse(values):
+            way_out = "read it without names, and give those to Network"
+            require_memory(8 * values.shape[0] * values.shape[1], "a labelled matrix", way_out)
+            values = values.toarray()
+        if row_names is None or col_names is None:
+            square = values.shape[0] == values.shape[1]
+            if not (square and (one_set or np.array_equal(values, values.T, equal_nan=True))):
+                raise ValueError(
+                    "the columns have names but the rows have none: give row_names="
+                    if row_names is None
+                    else "the rows have names but the columns have none: give col_names=, "
+                    "or header=True if the first row has them"
+                )
+            row_names = col_names = row_names or col_names
+        return pd.DataFrame(values, index=row_names, columns=col_names)
+
+
+def find_layout(table: Table, *, similarity: bool) -> str:
+    """Tell from the first rows whether a table is ``"edges"`` or a ``"matrix"``."""
+    first, body, width = table.rows[0], table.rows[1:] or table.rows, table.width
+    inner = [cell for row in body for cell in row[1:_JUDGED_COLUMNS]]
+    names, second = [row[0] for row in body], [row[min(1, width - 1)] for row in body]
+    if width < 2 or 2 * sum(map(is_value, second)) <= len(second):
+        return "edges"
+    if first[1] in names and not is_value(first[1]) and len(set(names)) == len(names):
+        return "matrix"
+    titled = is_title_row(first[:3]) and not any(cell[-1:] == "3" for cell in first)
+    if titled and all(map(is_id, second)) and not (width > 2 and all(map(is_binary, inner))):
+        return "edges"
+    if not first[0]:
+        return "matrix"
+    if width > 2 and all(map(is_binary, inner)):
+        return "edges" if width == 3 and _repeats_names(names) else "matrix"
+    if not all(map(is_id, second)) or not all(is_id(n) or not is_number(n) for n in names):
+        return "matrix" if len(set(names)) == len(names) or all(map(is_value, names)) else "edges"
+    if _repeats_names(names) or any(not all(map(is_value, c)) for c in _columns(body)[2:4]):
+        return "edges" if width <= 4 or _repeats_names(names) else "matrix"
+    square = len(table.rows) == width
+    if width == 2:
+        return (
+            "matrix"
+            if square and (similarity or all(map(is_binary, [*first, *body[0]])))
+            else "edges"
+        )
+    if square and (similarity or width > 4) and _columns(table.rows)[0] == first:
+        return "matrix"
+    numbered = all(map(is_id, names))
+    if width == 3 and not square and (numbered or all(map(is_value, first[1:]))):
+        return "edges"
+    if width > 4 or (similarity and width > 3) or (not numbered and not is_value(first[1])):
+        return "matrix"
+    if width == 3 and all(map(is_binary, _columns(body)[2])):
+        return "edges"
+    raise ValueError(
+        f"these {width} columns of numbers may be a matrix or an edge list: say layout='matrix', "
+        "or name the columns, as in source=0, target=1"
+    )
+
+
+def read_grid(table: Table, header: bool | None) -> Grid:
+    """Read a table as a matrix, with or without names along its edges."""
+    if header is None:
+        header = _has_header(table.rows)
+    named = _has_row_names(table.rows, header)
+    names, blocks, cells_read = [], [], 0
+    for lines, cells in islice(table.blocks(whole_rows=True), header, None):
+        cells_read += cells.size
+        require_memory(16 * cells_read, "the matrix", TOO_BIG)
+        if named:
+            names += list(as_names(cells[:, 0]))
+            if "" in names:
+                raise ValueError(f"line {lines[as_names(cells[:, 0]) == ''][0]} has no row name")
+        blocks.append(as_numbers(cells[:, named:], lines, table.decimal))
+    if not cells_read or table.width == named:
+        raise ValueError("the file has names but no values")
+    cols = list(as_names(np.array(table.rows[0][named:], dtype=object))) if header else None
+    if cols and "" in cols:
+        raise ValueError(f"column {cols.index('') + named} (from 0) has no name in the header")
+    return Grid(np.concatenate(blocks), names if named else None, cols)
+
+
+def mirror_triangle(values: Matrix) -> Matrix:
+    """Fill in a square matrix of which one triangle was left blank."""
+    if scipy.sparse.issparse(values) or values.shape != values.shape[::-1] or values.ndim != 2:
+        return values
+    gaps = np.isnan(values)
+    if gaps.any() and any(
+        side[np.tri(len(gaps), k=-1, dtype=bool)].all() for side in (gaps, gaps.T)
+    ):
+        return np.where(gaps, values.T, values)
+    return values
+
+
+def _columns(rows: list[list[str]]) -> list[list[str]]:
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _repeats_names(names: list[str]) -> bool:
+    return len(set(names)) < len(names) and not all(map(is_value, names))
+
+
+def _distinct_ids(cells: list[str]) -> bool:
+    return all(map(is_id, cells)) and len(set(cells)) == len(cells)
+
+
+def _unlike_values(edge: list[str], rows: list[list[str]]) -> bool:
+    """Tell whether the numbers along an edge of a matrix must be ids, given those within."""
+    inner = [cell for row in rows[1:] for cell in row[1:_JUDGED_COLUMNS]]
+    if not _distinct_ids(edge) or all(map(is_binary, edge)):
+        return False
+    fractions = (is_binary(cell) or cell.lstrip("-").startswith(("0.", "0,")) for cell in inner)
+    return all(fractions) or any(len(cell) > 1 and cell.startswith("0") for cell in edge)
+
+
+def _has_header(rows: list[list[str]]) -> bool:
+    corner, *top = rows[0]
+    side = [row[0] for row in rows[1:]]
+    if 2 * sum(map(is_value, top)) <= len(top) and not all(map(is_value, top)):
+        return True
+    if not side or not _distinct_ids(top):
+        return (
+            not corner
+            and all(top)
+            and len(set(top)) == len(top)
+            and not is_value(side[0] if side else "")
+        )
+    if not corner or _unlike_values(top, rows) or (len(top) > 2 and top[: len(side)] == side):
+        return True
+    if is_value(corner):
+        return False
+    return all(map(is_value, side)) or is_plain_title(corner)
+
+
+def _has_row_names(rows: list[list[str]], header: bool) -> bool:
+    corner, *top = rows[0]
+    side = [row[0] for row in rows[header:]]
+    if 2 * sum(map(is_value, side)) <= len(side) and not all(map(is_value, side)):
+        return True
+    if not header:
+        return False
+    if is_gap(corner) or top[: len(side)] == side or _unlike_values(side, rows):
+        return True
+    if len(set(side)) < len(side) or all(map(is_binary, side)) or is_value(corner):
+        return False
+    return is_plain_title(corner) or (_distinct_ids(side) and all(map(is_id, top)))

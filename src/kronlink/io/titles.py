@@ -1,0 +1,119 @@
+"""Telling a row of column titles from a row of data."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from kronlink.io.cells import Cells, is_number, is_value
+
+_WORD = re.compile(
+    r"(source|src|target|tgt|dst|dest|destination|from|to|head|tail|subject|object|start|end|node"
+    r"|vertex|id|identifier|index|idx|name|label|key|row|col|column|entity|item|user|drug|compound"
+    r"|chemical|molecule|ligand|inhibitor|receptor|protein|prot|gene|orf|enzyme|kinase|disease"
+    r"|phenotype|pathway|metabolite|rna|mirna|lncrna|tf|regulator|bait|prey|interactor|partner"
+    r"|symbol|accession|official|uniprot|entrez|ensembl|drugbank|chembl|pubchem|cid|species|taxon"
+    r"|host|parasite|virus|plant|pollinator|predator|consumer|resource|author|paper|person|sender"
+    r"|receiver|parent|child|left|right|first|second|query|sample|var|type|relation|predicate|layer"
+    r"|weight|score|value|similarity|interaction|link|edge|class)(s|id|name)?"
+)
+_SAMPLE = 2000
+
+
+def words(cell: str) -> list[str]:
+    """Split a title at punctuation, digits and changes of case."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]", cell)]
+
+
+def is_title(cell: str) -> bool:
+    """Tell whether a cell is a usual title, such as ``Drug ID``, ``protein1`` or ``gene_b``."""
+    parts = words(cell)
+    named = [part for part in parts if part not in ("a", "b", "i", "j", "x", "y", "s", "1", "2")]
+    if re.fullmatch(r"(mi|lnc)rnas?", "".join(named)):
+        return True
+    return bool(named) and all(_WORD.fullmatch(part) for part in named)
+
+
+def is_plain_title(cell: str) -> bool:
+    """Tell whether a cell is a usual title that could not be one of a series, like ``drug_1``."""
+    return is_title(cell) and _stem(cell) == cell
+
+
+def is_title_row(row: Sequence[str]) -> bool:
+    """Tell whether a row has no numbers and at least two usual titles."""
+    return sum(map(is_title, row)) >= 2 and not any(map(is_number, row))
+
+
+def starts_with_titles(ids: Sequence[Cells], others: Sequence[Cells] = ()) -> bool:
+    """Decide whether columns of node names, and the columns beside them, have a header.
+
+    Raises ValueError where the first row may as well be a link as a header.
+    """
+    first = [column[0] for column in ids]
+    every = [*ids, *others]
+    step = max(1, len(ids[0]) // _SAMPLE)
+    over_numbers = [c[0].strip() for c in every if _numeric(c[1::step])]
+    values = [c[0].strip() for c in others if _numeric(c[1::step])]
+    if any(map(is_number, first)) or (values and all(map(is_number, values))):
+        return False
+    if any(not is_value(cell) for cell in values):
+        return True
+    # A header can come again where files were joined, so rows equal to the first prove nothing.
+    differs = np.logical_or.reduce([column != column[0] for column in ids])
+    below = [column[differs] for column in ids]
+    if any((column == name).any() for column in below for name in first):
+        return False
+    sample = [name for column in below for name in column[::step]]
+    stems = set(map(_stem, sample))
+    titles = [
+        is_title(name) and (_stem(name) == name or _stem(name) not in stems) for name in first
+    ]
+    if not sample:
+        return all(map(is_plain_title, first))
+    if all(titles) or len(over_numbers) == len(every):
+        return True
+    if any(titles) or _stands_out(first, below, sample):
+        raise ValueError(
+            f"the first row, {first}, may be column titles or data: say header=True or header=False"
+        )
+    return False
+
+
+def _numeric(cells: Cells) -> bool:
+    distinct = [cell.strip() for cell in set(cells)]
+    return any(map(is_number, distinct)) and all(map(is_value, distinct))
+
+
+def _stem(name: str) -> str:
+    """Return what `drug_1`, `drug_2` and `drug_c` have in common."""
+    return re.sub(r"(\d+|(?<=[\W_])[A-Za-z]|(?<=[a-z])[A-Z])$", "#", name)
+
+
+def _shape(name: str) -> tuple[bool, bool, bool]:
+    return bool(re.search(r"\d", name)), name.isupper(), name.islower()
+
+
+def _stands_out(first: list[str], below: list[Cells], sample: list[str]) -> bool:
+    """Tell whether names that occur only in the first row are unlike all the others."""
+    if len(below[0]) < 3:
+        return False
+    shapes = set(map(_shape, sample))
+    if not any(_shape(name) in shapes for name in first):
+        return True
+    # Titles made of a word and 1, 2 or A, B, over names with another stem.
+    if len(set(first)) > 1 and len(set(map(_stem, first))) == 1:
+        ends = "".join(name[-1] for name in first).lower()
+        stems = set(map(_stem, sample))
+        if ends in ("12", "ab") and _stem(first[0]) not in stems and len(below[0]) >= 10:
+            return True
+    if any(re.search(r"\d", name) for name in first):
+        return False
+    if len(below[0]) >= 10 and all(re.search(r"\d", name) for name in sample):
+        return True
+    if len(below[0]) < 50 or any(name.isupper() for name in first):
+        return False
+    # Plain words over plain words: suspect them if hardly any other link stands alone.
+    codes = pd.factorize(np.concatenate(below))[0]
+    alone = (np.bincount(codes)[codes] == 1).reshape(len(below), -1).all(axis=0)
+    return bool(alone.mean() < 0.01)
