@@ -28,7 +28,7 @@ def as_numbers(data: Any, what: str) -> Matrix:
         if isinstance(data, pd.DataFrame):
             return data.to_numpy(dtype=float, na_value=np.nan)
         if isinstance(data, np.ma.MaskedArray):
-            return data.astype(float).filled(np.nan)
+            return np.ma.filled(data.astype(float), np.nan)
         array = data if sparse.issparse(data) else np.asarray(data)
         if array.dtype.kind in "OUS":
             array = array.astype(float)

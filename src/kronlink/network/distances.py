@@ -43,11 +43,12 @@ def gaussian(distances: Matrix, width: float, what: str) -> Matrix:
     return result
 
 
-def looks_like_distances(matrix: Matrix) -> bool:
+def looks_like_distances(matrix: Matrix, has_diagonal: bool) -> bool:
     """Tell distances from similarities, those with a zero diagonal included.
 
     Distances have a zero diagonal and few other zeros. Among such matrices, the sign of
     `_transitivity` decides where it is clear, and the triangle inequality where it is not.
+    Weak similarities obey that inequality too, so it counts only beside a stated zero diagonal.
     """
     size = matrix.shape[0]
     if size < 3 or abs(matrix[0, 0]) > _NEGLIGIBLE * abs(matrix[:1].max()):
@@ -65,8 +66,8 @@ def looks_like_distances(matrix: Matrix) -> bool:
         return False
     sample = np.maximum(sample, 0) / sample.max()
     sign = _transitivity(sample)
-    if abs(sign) > _CLEAR_SIGN:
-        return sign < 0
+    if abs(sign) > _CLEAR_SIGN or not has_diagonal:
+        return sign < -_CLEAR_SIGN
     # Squared and cosine distances obey the inequality only after a square root.
     sample = np.sqrt(sample) if sign < -1 else sample
     detours = (sample[:, :, None] + sample).min(axis=1)

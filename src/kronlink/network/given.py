@@ -123,7 +123,7 @@ def read_given(data: Any, what: str) -> tuple[GivenSimilarity, Names, list[str]]
         notes.append(f"{what}: made symmetric; pairs differed by up to {2 * gap:.3g}")
     if is_distance:
         matrix, width = similarity_of_distances(matrix, what)
-    elif looks_like_distances(matrix):
+    elif looks_like_distances(matrix, not isinstance(data, Edges) or _stores_diagonal(matrix)):
         raise ValueError(
             f"{what} looks like distances, not similarities: its diagonal is zero and nodes that "
             "are alike have small values. Pass Distances(D). If these are similarities, put each "
@@ -133,12 +133,20 @@ def read_given(data: Any, what: str) -> tuple[GivenSimilarity, Names, list[str]]
         # Lists of pairs rarely say that a node is like itself, and the models rely on that.
         highest = max(1.0, matrix.max())
         matrix = arrays.as_csr(matrix + sparse.diags_array(highest * (diagonal == 0)))
-        notes.append(f"{what}: similarity to itself set to {highest:g} where a node had none")
+        notes.append(
+            f"{what}: larger values are taken as more alike, and {highest:g} as a node's "
+            "similarity to itself where the list has none"
+        )
     elif not diagonal.any():
         notes.append(f"{what}: the diagonal is zero; larger values are taken as more alike")
     size = len(names)
     order = None if isinstance(data, Edges) else np.arange(size)
     return GivenSimilarity(matrix, np.ones(size, bool), width, order), names, notes
+
+
+def _stores_diagonal(matrix: Sparse) -> bool:
+    entries = matrix.tocoo()
+    return bool((entries.row == entries.col).any())
 
 
 def _from_matrix(data: Any, what: str, is_distance: bool) -> tuple[Matrix, Names, float]:

@@ -136,7 +136,8 @@ def _from_edges(edges: Edges, kind: str, meaning: Meaning) -> Links:
     else:
         rows, cols, row_names = both_ends(edges, "links")
         col_names = row_names
-    types, type_names = np.zeros(len(table), np.int64), Names(1)
+    types: Ints = np.zeros(len(table), np.int64)
+    type_names = Names(1)
     if edges.type is not None:
         types, type_names = Names.factorize(table[edges.type], "links (type column)")
     names = row_names, col_names, type_names
@@ -166,7 +167,8 @@ def _from_graph(graph: Any, kind: str, meaning: Meaning) -> Links:
     listed = [(position[a], position[b], w) for a, b, w in graph.edges(data="weight", default=1)]
     table = np.array(listed, object).reshape(-1, 3)
     rows, cols = table[:, :2].astype(np.int64).T
-    states, notes = np.ones(len(table)), []
+    states: Floats = np.ones(len(table))
+    notes = []
     if meaning.needs_numbers:
         states = meaning.states(arrays.as_numbers(table[:, 2], "the graph's weights"))
     elif (table[:, 2] != 1).any():

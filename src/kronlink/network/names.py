@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -15,6 +14,16 @@ import pandas as pd
 from kronlink._types import Ints, State
 
 _WHOLE_NUMBER = r"-?\d{1,18}"
+_NEAR_MISSES = (  # a cause, and what to remove from names to see past it
+    ("letter case", None),
+    ("white space", r"\s+"),
+    ("punctuation", r"[\W_]+"),
+    ("leading zeros", r"^0+"),
+    ("a version suffix", r"\.\d+$"),
+    ("a prefix", r"^.*[:|/]"),
+    ("a prefix", r"^[^_. -]*[_. -]"),
+    ("a prefix", r"^\D+"),
+)
 
 
 class Names:
@@ -143,31 +152,23 @@ def examples(items: Any, most: int = 3) -> str:
 
 def mismatch_hint(strays: Names, known: Names) -> str:
     """Return a sentence on why `strays` may have missed `known`, or nothing."""
-    causes = {
-        "letter case": lambda text: text.str.casefold(),
-        "white space": lambda text: text.str.replace(r"\s+", "", regex=True),
-        "punctuation": lambda text: text.str.replace(r"[\W_]+", "", regex=True),
-        "leading zeros": lambda text: text.str.lstrip("0"),
-        "a version suffix": lambda text: text.str.replace(r"[.-]\d+$", "", regex=True),
-        "a prefix": lambda text: text.str.replace(r"^.*[:|/]", "", regex=True),
-        "a prefix such as letters before the number": _without_shared_prefix,
-    }
-    ours, theirs = strays.text[:1000], known.text
-    for cause, simplify in causes.items():
-        simple, simple_known = simplify(ours), simplify(theirs)
-        for left, right in ((simple, theirs), (ours, simple_known), (simple, simple_known)):
+    if not len(strays) or not len(known):
+        return ""
+    ours, theirs = strays.index[:1000].astype(str), known.index[:50_000].astype(str)
+    for cause, pattern in _NEAR_MISSES:
+        simple, simple_known = (
+            text.str.replace(pattern, "", regex=True) if pattern else text.str.casefold()
+            for text in (ours, theirs)
+        )
+        trials = [(simple, theirs), (ours, simple_known)]
+        if cause != "a prefix":  # drug_1 and target_1 are no near miss
+            trials.append((simple, simple_known))
+        for left, right in trials:
             hits = np.flatnonzero(left.isin(right) & (left != ""))
             if len(hits):
-                name, twin = ours[hits[0]], theirs[np.argmax(right == left[hits[0]])]
-                if not cause.startswith("a prefix") or name.endswith(twin) or twin.endswith(name):
-                    return f". {name!r} and {twin!r} differ only by {cause}"
+                twin = theirs[np.argmax(right == left[hits[0]])]
+                return f". {ours[hits[0]]!r} and {twin!r} differ only by {cause}"
     return ""
-
-
-def _without_shared_prefix(text: pd.Index) -> pd.Index:
-    start = os.path.commonprefix(text.tolist())
-    separated = re.match(r".*?[_ -]|\D*", start)
-    return text.str[separated.end() if separated else 0 :]
 
 
 def _plain_index(labels: Any) -> pd.Index:

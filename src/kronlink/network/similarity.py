@@ -111,6 +111,6 @@ def spread_rows(table: Matrix, positions: Ints, size: int, fill: float = 0.0) ->
         entries = table.tocoo()
         placed = entries.data, (positions[entries.row], entries.col)
         return sparse.csr_array(placed, shape=(size, table.shape[1]))
-    spread = np.full((size, table.shape[1]), fill)
+    spread = np.full((size, table.shape[1]), fill, float)
     spread[positions] = table
     return spread
