@@ -62,7 +62,7 @@ def as_names(cells: Cells) -> Cells:
     """Return cells without their padding. Equal names come to share one string."""
     codes, distinct = pd.factorize(cells)
     names = [cell[1:] if GUARDED.match(cell) else cell for cell in map(str.strip, distinct)]
-    return np.array(names, dtype=object)[codes]
+    return np.asarray(np.array(names, dtype=object)[codes])
 
 
 def as_numbers(cells: Cells, lines: Ints, decimal: str | None) -> Floats:
@@ -83,7 +83,7 @@ def as_numbers(cells: Cells, lines: Ints, decimal: str | None) -> Floats:
         except ValueError as error:
             line = lines[np.argwhere(codes == code)[0, 0]]
             raise ValueError(f"line {line} has {cell[:60]!r}, {error}") from None
-    return values[codes]
+    return np.asarray(values[codes])
 
 
 def _number(cell: str, decimal: str | None) -> float:

@@ -14,6 +14,7 @@ from kronlink.io.names import Names
 from kronlink.io.source import TOO_BIG
 from kronlink.io.table import Table
 from kronlink.io.titles import is_plain_title, is_title_row
+from kronlink.network import Edges
 
 _JUDGED_COLUMNS = 50
 
@@ -27,7 +28,7 @@ class Grid:
     cols: list[str] | None = None
 
     def labelled(self, rows: Names | None, cols: Names | None, *, one_set: bool) -> Matrix:
-        """Return a DataFrame, or the bare values if nothing has names."""
+        """Return a DataFrame, `Edges` for named sparse values, or bare values without names."""
         values = self.values
         row_names = rows.label(self.rows, values.shape[0], "rows") if rows else self.rows
         col_names = cols.label(self.cols, values.shape[1], "columns") if cols else self.cols
@@ -35,6 +36,15 @@ class Grid:
             return values
         if values.ndim != 2:
             raise ValueError("names cannot be put on an array with 3 axes: give them to Network")
+        if scipy.sparse.issparse(values) and row_names and col_names and (values.data != 1).any():
+            # A dense table would make a measured 0 of every pair that the file leaves out.
+            entries = values.tocoo()
+            ends = (
+                np.array(row_names, object)[entries.row],
+                np.array(col_names, object)[entries.col],
+            )
+            table = pd.DataFrame({"source": ends[0], "target": ends[1], "weight": entries.data})
+            return Edges(table, source="source", target="target", weight="weight")
         if scipy.sparse.issparse(values):
             way_out = "read it without names, and give those to Network"
             require_memory(8 * values.shape[0] * values.shape[1], "a labelled matrix", way_out)

@@ -49,7 +49,7 @@ class Names:
             )
         names = np.array(self.names, dtype=object)[found]
         _require_distinct(names, "name", "would merge different ids")
-        return names[codes]
+        return np.asarray(names[codes])
 
     def _positions(self, ids: set[str], index_base: int | None) -> list[str]:
         size = len(self.names)

@@ -1,9 +1,7 @@
 """Finding the table in a text: its separator, and the comments and titles around it."""
 
-import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,17 +10,26 @@ import pandas as pd
 
 from kronlink._checks import check_choice
 from kronlink._memory import require_memory
-from kronlink._types import Ints
-from kronlink.io.cells import Cells, decimal_mark, is_number, is_value
+from kronlink._types import Bools, Ints
+from kronlink.io.cells import Cells, decimal_mark
+from kronlink.io.dialect import (
+    MOST_TITLE_ROWS,
+    SPACES,
+    commonest_width,
+    count_title_rows,
+    find_separator,
+    lacks_corner,
+    split_line,
+    tame_quotes,
+    usual_width,
+)
 from kronlink.io.source import TOO_BIG, ZIP_MAGIC, as_text
 from kronlink.io.titles import is_title_row
 
-SPACES = " "
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": SPACES, "\\s+": SPACES}
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 19
 _BLOCK_CHARACTERS = 1 << 23
-_MOST_TITLE_ROWS = 10
 _MARKED_LINE = re.compile(r"\n( *[#%][^\n]*)")
 
 
@@ -50,18 +57,18 @@ class Table:
             sep, text = sep or stated[1], "\n" + text[stated.end() :]
         lines = [line for _, line in _first_lines(text, r"(?! *[#%])")]
         lines = lines or [line for _, line in _first_lines(text)]
-        self.sep = _SEPARATOR_NAMES.get(sep, sep) if sep else _find_separator(lines)
+        self.sep = _SEPARATOR_NAMES.get(sep, sep) if sep else find_separator(lines)
         if len(self.sep) != 1 or self.sep in '"\n':
             raise ValueError(f"sep must be one character, or ' ' for any spaces; got {sep!r}")
         self._comments: list[list[str]] = []
-        usual = _usual_width([self.split(line) for line in lines])
-        self._text = self._without_comments(_tame_quotes(text, self.sep), usual)
+        usual = usual_width([self.split(line) for line in lines])
+        self._text = self._without_comments(tame_quotes(text, self.sep), usual)
         self._find_rows()
         self.decimal = decimal or decimal_mark(cell for row in self.rows[:50] for cell in row[:200])
 
     def split(self, line: str) -> list[str]:
         """Return the cells of a line, without padding."""
-        return _split(line, self.sep)
+        return split_line(line, self.sep)
 
     def commented_titles(self) -> list[str] | None:
         """Return the last comment above the table that has a cell for each column."""
@@ -141,10 +148,7 @@ class Table:
                 return "\n"
             if above and (is_title_row(cells) or not cells[0]):
                 return "\n" + line[1:]
-            if line.startswith("#") and not (above and not any(map(is_value, cells[1:]))):
-                doubtful.append(line)
-            elif line.startswith("#"):
-                self._comments.append(cells)
+            if line.startswith("#"):
                 doubtful.append(line)
             return match[0]
 
@@ -161,16 +165,14 @@ class Table:
         found = [(match, row) for match, row in found if any(row)]
         if not found:
             raise ValueError("the file has no data")
-        starts = [
-            self._text.count("\n", 0, m.start() + 1) for m, _ in found[: _MOST_TITLE_ROWS + 1]
-        ]
-        skip = _count_title_rows([row for _, row in found], starts)
+        starts = [self._text.count("\n", 0, m.start() + 1) for m, _ in found[: MOST_TITLE_ROWS + 1]]
+        skip = count_title_rows([row for _, row in found], starts)
         self._first_line, self._body_start = starts[skip], found[skip][0].end() + 1
         rows = [row for _, row in found[skip:]]
         self._raw_width = max(map(len, rows))
-        usual = _commonest_width(rows[1:] or rows)
+        usual = commonest_width(rows[1:] or rows)
         # R leaves out the title of its column of row names.
-        if len(rows[0]) == usual - 1 and _lacks_corner(rows):
+        if len(rows[0]) == usual - 1 and lacks_corner(rows):
             rows[0] = ["", *rows[0]]
         self._offset = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
         ends = [max(i for i, cell in enumerate(row) if cell) + 1 for row in rows]
@@ -187,109 +189,13 @@ def _first_lines(text: str, condition: str = "") -> Iterator[tuple[re.Match[str]
     matches = re.finditer(rf"\n{condition}([^\n]+)", text)
     size = 0
     for count, match in enumerate(islice((m for m in matches if m[1].strip()), _SAMPLE_ROWS)):
-        if count > 2 * _MOST_TITLE_ROWS and size > _SAMPLE_CHARACTERS:
+        if count > 2 * MOST_TITLE_ROWS and size > _SAMPLE_CHARACTERS:
             return
         size += len(match[1])
         yield match, match[1]
 
 
-def _split(line: str, sep: str) -> list[str]:
-    if sep == SPACES:
-        line = line.replace("\t", " ").strip(" ")
-    if '"' not in line:
-        return [cell.strip() for cell in line.split(sep) if cell or sep != SPACES]
-    line = _tame_quotes(f"\n{line}\n", sep)[1:-1]
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=sep, skipinitialspace=True))]
-
-
-def _usual_width(rows: list[list[str]]) -> int:
-    """Return the commonest length of the later rows, which titles do not disturb."""
-    return _commonest_width(rows[min(len(rows) // 2, _MOST_TITLE_ROWS) :])
-
-
-def _commonest_width(rows: list[list[str]]) -> int:
-    counts = Counter(map(len, rows))
-    return max(counts, key=lambda width: (counts[width], width), default=1)
-
-
-def _find_separator(lines: list[str]) -> str:
-    later = lines[min(len(lines) // 2, _MOST_TITLE_ROWS) :][:50]
-    spaced = [_split(line, SPACES) for line in later]
-    widths = set(map(len, spaced))
-    for sep in "\t;,":
-        rows = [_split(line, sep) for line in later]
-        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
-            continue
-        if sep == "\t" and len(widths) == 1 and len({len(row) for row in rows}) > 1:
-            # Typed by hand, with tabs and spaces mixed, or several tabs to line columns up.
-            uneven = all(sum(map(bool, row)) <= min(widths) for row in rows)
-            if uneven and any(len(row) > 1 and row[-1] for row in rows):
-                return SPACES
-        if sep == "," and len(widths) == 1 and min(widths) > 2:
-            decimals = (cell for row in spaced for cell in row if "," in cell)
-            if all(re.fullmatch(r"-?\d+,\d+([eE][+-]?\d+)?", cell) for cell in decimals):
-                return SPACES
-        return sep
-    if widths == {1} and all(line.count("|") for line in later):
-        return "|"
-    return SPACES
-
-
-def _tame_quotes(text: str, sep: str) -> str:
-    """Make a quote that is never closed part of its name, so that it swallows no rows."""
-    if '"' not in text:
-        return text
-    ends = r" \t\n" if sep == SPACES else re.escape(sep) + r"\n"
-    padding = "" if sep == SPACES else " *"
-    closed = rf'"(?:[^"\n]|"")*+"(?={padding}[{ends}])'
-    # A cell with a line break in it. If it held separators too, it could as well be lost rows.
-    broken = rf'"(?:[^"{ends}]|""|\n)*+"(?=[{ends}])'
-
-    def tame(match: re.Match[str]) -> str:
-        if match[1]:
-            return match[0]
-        if match[2]:
-            return match[0].replace("\n", " ")
-        return '"' + match[3].replace('"', '""') + '"'
-
-    return re.sub(rf'(?<=[{ends}]){padding}(?:({closed})|({broken})|("[^{ends}]*))', tame, text)
-
-
-def _lacks_corner(rows: list[list[str]]) -> bool:
-    """Tell whether a first row that is one cell short is a header above row names."""
-    first, names = rows[0], [row[0] for row in rows[1:]]
-    if len(set(names)) < len(names) or len(set(first)) < len(first):
-        return False
-    return not {*first[:2]} & {cell for row in rows[1:] for cell in row[1:2] if not is_value(cell)}
-
-
-def _count_title_rows(rows: list[list[str]], lines: list[int]) -> int:
-    """Count the rows of prose above a table."""
-    filled = [sum(map(bool, row)) for row in rows]
-    usual = _usual_width(rows)
-    full = max(filled[min(len(rows) // 2, _MOST_TITLE_ROWS) :])
-    numeric = all(map(is_value, rows[-1][1:])) and usual > 3
-    skip = 0
-    for at, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]):
-        below = rows[at + 1]
-        if all(map(is_value, row)) or (is_title_row(row) and filled[at] >= full - 1):
-            break
-        corner = not below[0] and sum(map(bool, below)) >= max(2, full - 1)
-        header_next = is_title_row(below) or corner
-        apart = lines[at + 1] > lines[at] + 1
-        alone = filled[at] == 1 < full and (usual > 2 or bool(row[0]))
-        odd = not full - 1 <= filled[at] <= usual
-        prose = not any(map(is_number, row[1:]))
-        if alone or (odd and (apart or (numeric and prose))):
-            skip = at + 1
-        elif (
-            header_next and (corner or not is_title_row(rows[-1])) and (apart or filled[at] != full)
-        ):
-            return at + 1
-    return skip
-
-
-def _filled(cells: Cells) -> np.ndarray:
+def _filled(cells: Cells) -> Bools:
     """Tell for each row whether it has anything in it."""
     filled = np.zeros(len(cells), dtype=bool)
     for column in cells.T:
