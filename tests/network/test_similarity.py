@@ -132,6 +132,13 @@ def test_distances_given_as_similarities_are_refused(metric, size):
         source(cdist(X[:size], X[:size], metric), size)
 
 
+def test_a_few_odd_diagonal_entries_do_not_disguise_distances():
+    distances = cdist(X, X) + np.diag(np.arange(30) < 3)
+    with pytest.raises(ValueError, match="Distances"):
+        source(distances, 30)
+    assert source(Distances(distances), 30)[0].pairs([5], [5]) == 1
+
+
 def test_similarities_with_a_zero_diagonal_are_usable():
     weak = 0.5 + standard_rbf(X, X) / 2  # obeys the triangle inequality
     for matrix in (weak, standard_rbf(X, X), weak > 0.6, np.ones((30, 30)), weak * (weak > 0.8)):

@@ -16,7 +16,7 @@ _CLEAR_SIGN = 3.0  # standard deviations
 def similarity_of_distances(distances: Matrix, what: str) -> tuple[Matrix, float]:
     """Return the Gaussian similarity of a symmetric matrix of distances, and its width."""
     entries = stored(distances).ravel()
-    if np.abs(distances.diagonal()).max() > _NEGLIGIBLE * entries.max(initial=0):
+    if not _is_hollow(distances, entries.max(initial=0)):
         raise ValueError(
             f"{what}: Distances must have a zero diagonal; pass similarities without the wrapper"
         )
@@ -51,20 +51,20 @@ def looks_like_distances(matrix: Matrix, has_diagonal: bool) -> bool:
     Weak similarities obey that inequality too, so it counts only beside a stated zero diagonal.
     """
     size = matrix.shape[0]
-    if size < 3 or abs(matrix[0, 0]) > _NEGLIGIBLE * abs(matrix[:1].max()):
+    if size < 3 or not _is_hollow(matrix, matrix[:3].max()):
         return False
     nodes = np.linspace(0, size - 1, min(size, _SAMPLE)).astype(int)
     sample = as_dense(matrix[np.ix_(nodes, nodes)])
     zero = _NEGLIGIBLE * sample.max()
     positive = sample[sample > zero]
     if (
-        np.abs(matrix.diagonal()).max() > zero
-        or sample.min() < -zero
+        sample.min() < -zero
         or 2 * len(positive) <= len(nodes) * (len(nodes) - 1)
         or positive.min() == positive.max()  # an adjacency matrix
     ):
         return False
     sample = np.maximum(sample, 0) / sample.max()
+    np.fill_diagonal(sample, 0)
     sign = _transitivity(sample)
     if abs(sign) > _CLEAR_SIGN or not has_diagonal:
         return sign < -_CLEAR_SIGN
@@ -72,6 +72,12 @@ def looks_like_distances(matrix: Matrix, has_diagonal: bool) -> bool:
     sample = np.sqrt(sample) if sign < -1 else sample
     detours = (sample[:, :, None] + sample).min(axis=1)
     return bool((sample <= detours + _NEGLIGIBLE).all())
+
+
+def _is_hollow(matrix: Matrix, scale: float) -> bool:
+    """Tell whether most of the diagonal is zero: 1 − S of real scores has a few exceptions."""
+    zeros = np.count_nonzero(np.abs(matrix.diagonal()) <= _NEGLIGIBLE * scale)
+    return bool(2 * zeros > matrix.shape[0])
 
 
 def _transitivity(matrix: Floats) -> float:

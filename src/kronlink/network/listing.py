@@ -34,9 +34,11 @@ def merge_repeats(
     Two different numbers for one key are an error, in which `describe` names the key.
     """
     keys, values = sort_entries(keys, values)
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    if len(starts) == len(keys):
-        return keys, values
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = keys[1:] != keys[:-1]
+    if is_first.all() or (values == values[0]).all():
+        return keys[is_first], values[is_first]
+    starts = np.flatnonzero(is_first)
     lowest, highest = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
     clashes = np.flatnonzero(highest - lowest > ROUNDING * np.abs(highest))
     if len(clashes):
@@ -51,11 +53,12 @@ def merge_repeats(
 def sort_entries(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
     """Return keys in rising order, with their values."""
     if (values == values[:1]).all():  # sorting alone is several times faster than argsort
-        return np.sort(keys), values.copy()
+        return np.sort(keys), values
     order = np.argsort(keys)
     return keys[order], values[order]
 
 
 def _first_rows(codes: Ints) -> Ints:
     """Return where each code first appears, given that they first appear in rising order."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    highest = np.maximum.accumulate(codes)
+    return np.searchsorted(highest, np.arange(codes.max(initial=-1) + 1))
