@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kronlink import baselines as baselines
     from kronlink import datasets as datasets
+    from kronlink import metrics as metrics
+    from kronlink.auto import tune as tune
     from kronlink.evaluation import Report as Report
     from kronlink.evaluation import evaluate as evaluate
+    from kronlink.io import load as load
     from kronlink.io import read_features as read_features
     from kronlink.io import read_links as read_links
     from kronlink.io import read_sequences as read_sequences
@@ -31,10 +34,12 @@ _HOMES = {
     "Report": "evaluation",
     "Sequences": "network",
     "evaluate": "evaluation",
+    "load": "io",
     "read_features": "io",
     "read_links": "io",
     "read_sequences": "io",
     "read_similarity": "io",
+    "tune": "auto",
 }
 _SUBMODULES = ("baselines", "datasets", "metrics")
 __all__ = [*_HOMES, *_SUBMODULES]

@@ -68,7 +68,9 @@ class Cells:
     ) -> Cells:
         """Build from listed cells in any order; see `assign` for repeats and mirrors."""
         no_rows, no_cols = np.zeros(shape[0], bool), np.zeros(shape[2], bool)
-        empty = cls(shape, kind, default, np.empty(0, np.int64), np.empty(0), no_rows, no_cols, real)
+        empty = cls(
+            shape, kind, default, np.empty(0, np.int64), np.empty(0), no_rows, no_cols, real
+        )
         return empty.assign(keys, values)
 
     @classmethod

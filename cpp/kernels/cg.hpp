@@ -1,0 +1,145 @@
+// Conjugate gradients with a diagonal preconditioner, in three fused passes an iteration.
+#pragma once
+
+#include "kernels/system.hpp"
+
+namespace kronlink {
+
+struct Dots {
+  double rr = 0, rz = 0;
+  Dots operator+(Dots other) const { return {rr + other.rr, rz + other.rz}; }
+};
+
+// Adds line(row, type, worker) over all lines.
+template <class Line>
+auto sum_lines(const Shape& shape, const Team& team, const Line& line) {
+  const Index tile = ceil_div(1 << 16, shape.types * shape.cols);
+  return team.sum_tiles(shape.rows, tile, [&](Index begin, Index end, int worker) {
+    decltype(line(begin, begin, worker)) total{};
+    for (Index row = begin; row < end; ++row) {
+      for (Index type = 0; type < shape.types; ++type) total = total + line(row, type, worker);
+    }
+    return total;
+  });
+}
+
+// The residual, direction and product have precision T. The solution always adds up in double.
+template <class T>
+class ConjugateGradients {
+ public:
+  ConjugateGradients(const System& system, const KnownMask& mask, const Team& team, double* x, T* r,
+                     T* p, T* q)
+      : layout_(system.layout),
+        sigma_(static_cast<T>(system.sigma)),
+        diagonal_(system, mask),
+        team_(team),
+        x_(x),
+        r_(r),
+        p_(p),
+        q_(q) {}
+
+  // Iterates from the residual in r until its norm is at most `goal`, `limit` steps are taken or
+  // rounding breaks the method down. `unit` is the true size of 1 in r. Returns the steps taken.
+  Index run(Coupling<T>& coupling, double unit, double goal, Index limit,
+            const std::function<void(double)>& on_step) {
+    double rz = first_direction();
+    for (Index step = 1; step <= limit; ++step) {
+      const double alpha = rz / multiply(coupling);
+      if (!(alpha > 0 && std::isfinite(alpha))) return step - 1;
+      const Dots dots = update_residual(static_cast<T>(alpha));
+      const bool last = step == limit || !(unit * std::sqrt(dots.rr) > goal);
+      advance(unit * static_cast<T>(alpha), static_cast<T>(dots.rz / rz), last);
+      on_step(unit * std::sqrt(dots.rr));
+      if (last) return step;
+      rz = dots.rz;
+    }
+    return 0;
+  }
+
+ private:
+  // Adds run(diagonal, line's offset, first, last) over all stored cells.
+  template <class Run>
+  auto sum_cells(const Run& run) const {
+    return sum_lines(layout_.shape, team_, [&](Index row, Index type, int) {
+      const LineDiagonal<T> diagonal = diagonal_.line(row, type);
+      const Index offset = layout_.shape.offset(row, type);
+      return layout_.sum_line(row, [&](Index first, Index last) {
+        return vectorised([=] { return run(diagonal, offset, first, last); });
+      });
+    });
+  }
+
+  double first_direction() {
+    return sum_cells([r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
+      double rz = 0;
+#pragma omp simd reduction(+ : rz)
+      for (Index j = first; j < last; ++j) {
+        const T z = r[at + j] / d.jacobi(j);
+        p[at + j] = z;
+        rz += double{r[at + j]} * z;
+      }
+      return rz;
+    });
+  }
+
+  // q = A p. Returns p . q.
+  double multiply(Coupling<T>& coupling) {
+    return coupling.apply(p_, q_, [&](Index row, Index type, const T* coupled, int) {
+      const LineDiagonal<T> line = diagonal_.line(row, type);
+      const Index at = layout_.shape.offset(row, type);
+      return layout_.sum_line(row, [&](Index first, Index last) {
+        return vectorised([=, p = p_ + at, q = q_ + at, sigma = sigma_] {
+          const LineDiagonal<T> d = line;
+          double pq = 0;
+#pragma omp simd reduction(+ : pq)
+          for (Index j = first; j < last; ++j) {
+            const T product = d.outer(j) * p[j] - sigma * coupled[j];
+            q[j] = product;
+            pq += double{p[j]} * product;
+          }
+          return pq;
+        });
+      });
+    });
+  }
+
+  Dots update_residual(T alpha) {
+    return sum_cells([=, r = r_, q = q_](LineDiagonal<T> d, Index at, Index first, Index last) {
+      double rr = 0, rz = 0;
+#pragma omp simd reduction(+ : rr, rz)
+      for (Index j = first; j < last; ++j) {
+        const T residual = r[at + j] - alpha * q[at + j];
+        r[at + j] = residual;
+        rr += double{residual} * residual;
+        rz += double{residual} * (residual / d.jacobi(j));
+      }
+      return Dots{rr, rz};
+    });
+  }
+
+  // Moves x along p, and turns p unless this step is the last.
+  void advance(double length, T beta, bool last_step) {
+    sum_cells([=, x = x_, r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
+      if (last_step) {
+#pragma omp simd
+        for (Index j = first; j < last; ++j) x[at + j] += length * p[at + j];
+        return 0;
+      }
+#pragma omp simd
+      for (Index j = first; j < last; ++j) {
+        x[at + j] += length * p[at + j];
+        p[at + j] = r[at + j] / d.jacobi(j) + beta * p[at + j];
+      }
+      return 0;
+    });
+  }
+
+  Layout layout_;
+  T sigma_;
+  Diagonal<T> diagonal_;
+  const Team& team_;
+  double* x_;
+  T *r_, *p_, *q_;
+};
+
+}  // namespace kronlink

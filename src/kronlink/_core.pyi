@@ -1,0 +1,43 @@
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from kronlink._types import Bools, Floats, Ints
+
+def instruction_sets() -> list[str]: ...
+def use_instruction_set(name: str, /) -> None: ...
+def openmp_threads() -> int: ...
+def mean_with_transpose(matrix: Floats, threads: int, /) -> tuple[Floats, bool]: ...
+def slices_are_symmetric(tensor: Floats, threads: int, /) -> bool: ...
+def list_exceptions(
+    states: Floats, force_unknown: bool, threads: int, /
+) -> tuple[float, Ints, Floats]: ...
+def mode_product(tensor: Floats, factor: Any, mode: int, threads: int, /) -> Floats: ...
+def solve(
+    system: Any,
+    sketches: Sequence[Any] | None,
+    x: Floats,
+    warm_start: bool,
+    tol: float,
+    max_iter: int,
+    threads: int,
+    on_step: Callable[[float], object],
+    /,
+) -> tuple[float, int, int, int]: ...
+
+class TopK:
+    def __init__(
+        self,
+        cells: Any,
+        k: int,
+        per: Sequence[bool],
+        rows: Bools,
+        types: Bools,
+        cols: Bools,
+        only_unknown: bool,
+        once_a_pair: bool,
+        no_evidence: float,
+        /,
+    ) -> None: ...
+    def add_rows(self, rows: Ints, scores: Floats, threads: int, /) -> None: ...
+    def add_cells(self, keys: Ints, scores: Floats, /) -> None: ...
+    def drain(self) -> tuple[Ints, Floats, Ints]: ...

@@ -1,0 +1,6 @@
+"""The models, and the base that they share with the baselines."""
+
+from kronlink.models.base import LinkModel
+from kronlink.models.propagation import LinkPropagation
+
+__all__ = ["LinkModel", "LinkPropagation"]
