@@ -29,6 +29,8 @@ FORMS = {
     "title with a comma": "Known links, second screen\n\n" + CLEAN,
     "spreadsheet title": "Known links,\n,\n" + CLEAN,
     "title over spaces": "Known links of the screen\n" + CLEAN.replace(",", " "),
+    "notes at line ends": BARE.replace(",", " ").replace("P02", "P02  # checked twice"),
+    "letters as titles": "A,B\n" + BARE,
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,\n  \n , \n"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "one trailing separator": CLEAN.replace("P02", "P02,"),
@@ -79,12 +81,19 @@ def test_titles_over_numbers(file, titles):
     assert rows(read_links(file(f"{titles}\n0,1\n1,2\n"))) == [["0", "1"], ["1", "2"]]
 
 
-def test_unknown_titles_are_asked_about(file):
-    path = file("Wirkstoff,Ziel\n" + BARE)
+@pytest.mark.parametrize("titles", ["Wirkstoff,Ziel", "V1,V2", "Wirkstoff,UniProt"])
+def test_unknown_titles_are_asked_about(file, titles):
+    path = file(f"{titles}\n{BARE}")
     with pytest.raises(ValueError, match="header=True or header=False"):
         read_links(path)
     assert rows(read_links(path, header=True)) == PAIRS
     assert len(rows(read_links(path, header=False))) == 5
+
+
+def test_a_short_first_row_shifts_no_columns(file):
+    assert rows(read_links(file("drug,target\na,b,\nc,d,\n"))) == [["a", "b"], ["c", "d"]]
+    with pytest.raises(ValueError, match="line 1"):
+        read_links(file("D1,P1\nD2,P2,1\nD3,P3,1\n"))
 
 
 def test_third_column(file):
@@ -119,6 +128,8 @@ def test_titles_in_a_comment(file):
         (CLEAN + "#D04,P01\n", {}, "comment or data"),
         ("a;b;1,200\na;c;30\n", {}, "decimal=','"),
         ("a,b,2\na,c,3\nb,c,>10\n", {}, "line 3 has '>10'"),
+        ("a,b,>10\na,c,3\nb,c,2\n", {}, "line 1 has '>10'"),
+        ("D1,P1,ND\nD2,P2,3\nD3,P3,2\n", {}, "header=True"),
         ("1 1 2 1\n1 2 3 1\n2 1 3 1\n", {}, "layout='matrix'"),
         (CLEAN, {"source": "compound"}, "one of the titles"),
         (CLEAN, {"source": 0, "target": 0}, "only one use"),
@@ -130,6 +141,11 @@ def test_titles_in_a_comment(file):
 def test_refusals_name_file_and_cause(file, content, options, message):
     with pytest.raises(ValueError, match=f"input.txt: .*{message}"):
         read_links(file(content), **options)
+
+
+def test_spellings_that_look_alike_are_one(file):
+    edges = read_links(file("caf\u00e9 1;x;1\u00a0200,5\ncafe\u0301\u00a01;y;2,5\n"))
+    assert rows(edges) == [["café 1", "x", 1200.5], ["café 1", "y", 2.5]]
 
 
 def test_encoding(file):

@@ -21,6 +21,8 @@ FASTA = ">P01 first\nMKV\nLA*\n>007\nmkw\n"
         TRAITS.replace(",", ";").replace(".", ","),
         TRAITS.replace("species,", ""),
         TRAITS.replace("species", ""),
+        TRAITS + "Total,8.75,\n",
+        "mass,diet,species\n1.5,seeds,NA\n,none,007\n3,NA,s3\n4.25,seeds,s4\n",
         "Field traits,,\n\n" + TRAITS.replace("\n", ",\r\n"),
     ],
 )
@@ -49,6 +51,8 @@ def test_a_first_column_of_whole_numbers(file):
 def test_a_slip_does_not_make_numbers_categories(file):
     with pytest.raises(ValueError, match="line 6 has '<1'"):
         read_features(file(TRAITS + "s5,<1,fruit\n"))
+    features = read_features(file(TRAITS + "s5,<1,fruit\n"), categories=["mass"])
+    assert features.X["mass"].dropna().tolist() == ["1.5", "3", "4.25", "<1"]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ FORMS = {
     "title": "Similarity of compounds, version 2\n" + CLEAN,
     "spreadsheet": "Similarity,,,\n,,,\n" + CLEAN + ",,,\n",
     "indented": CLEAN.replace("\n", "\n,").replace(",a,b", ",,a,b"),
+    "totals": CLEAN + "Total,1.25,1.5,0.75\n",
     "minus sign": CLEAN.replace("-", "−"),
     "triangle": ",a,b,c\na,1,,\nb,0.5,1,\nc,-0.25,0,1\n",
     "only a header": "a,b,c\n1,0.5,-0.25\n0.5,1,0\n-0.25,0,1\n",
@@ -119,6 +120,11 @@ def test_repeated_entries_are_not_added(file):
     assert read_links(file(text.format(1))).sum() == 1
     with pytest.raises(ValueError, match="listed twice"):
         read_links(file(text.format(3)))
+
+
+def test_names_put_no_zeros_among_sparse_values(file):
+    path = file("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 30\n")
+    assert read_links(path, names=["a", "b"]).table.to_numpy().tolist() == [["a", "b", 30]]
 
 
 def test_pickles_are_never_loaded(file):

@@ -3,9 +3,11 @@
 from kronlink.io.features import read_features, read_sequences
 from kronlink.io.names import read_names
 from kronlink.io.readers import read_links, read_pairs, read_similarity
+from kronlink.io.saved import load
 from kronlink.io.write import write_table
 
 __all__ = [
+    "load",
     "read_features",
     "read_links",
     "read_names",

@@ -1,6 +1,7 @@
 """Turning cells of text into names and numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -16,6 +17,7 @@ GAPS = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "?", "
 # What a spreadsheet would run. `write_table` puts an apostrophe before it; reading takes it off.
 FORMULA = r"'*\s*[=+\-@]"
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f\u2009](?=\d{3})")
 _NUMBER = re.compile(r"[+\-−]?((\d+([.,]\d+)*[.,]?|[.,]\d+)(e[+\-−]?\d+)?|inf(inity)?)", re.I)
 _COMMA_NUMBER = re.compile(r"[+\-−]?[\d.]*,\d+(e[+\-−]?\d+)?", re.I)
 GUARDED = re.compile(f"'{FORMULA}")
@@ -32,7 +34,7 @@ def is_gap(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Tell whether a cell is a number in any spelling, or a truth value."""
-    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _TRUTHS
+    return bool(_NUMBER.fullmatch(_THOUSANDS_SPACE.sub("", cell))) or cell.lower() in _TRUTHS
 
 
 def is_value(cell: str) -> bool:
@@ -61,8 +63,23 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def as_names(cells: Cells) -> Cells:
     """Return cells without their padding. Equal names come to share one string."""
     codes, distinct = pd.factorize(cells)
-    names = [cell[1:] if GUARDED.match(cell) else cell for cell in map(str.strip, distinct)]
-    return np.asarray(np.array(names, dtype=object)[codes])
+    return np.asarray(np.array([as_name(cell) for cell in distinct], dtype=object)[codes])
+
+
+def as_name(cell: str) -> str:
+    """Return a name in the one spelling of all that look alike: accents, spaces, padding."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").replace("\u200b", "")
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and GUARDED.match(cell) else cell
+
+
+def ends_with_total(names: list[str] | None, values: Floats) -> bool:
+    """Tell whether the last row is a spreadsheet's total: called so, and the sum of the rest."""
+    if not names or not re.fullmatch(r"(grand )?(total|sum)s?:?", names[-1], re.I):
+        return False
+    sums, last = np.nansum(values[:-1], axis=0), values[-1]
+    return bool((np.isclose(sums, last, rtol=1e-3, atol=1e-2) | np.isnan(last)).all())
 
 
 def as_numbers(cells: Cells, lines: Ints, decimal: str | None) -> Floats:
@@ -74,7 +91,7 @@ def as_numbers(cells: Cells, lines: Ints, decimal: str | None) -> Floats:
             pass  # gaps or other spellings: look at each distinct cell
     codes, distinct = pd.factorize(cells.ravel())
     codes = codes.reshape(cells.shape)
-    spellings = [cell.strip() for cell in distinct]
+    spellings = [_THOUSANDS_SPACE.sub("", cell.strip()) for cell in distinct]
     decimal = decimal or decimal_mark(spellings)
     values = np.empty(len(distinct))
     for code, cell in enumerate(spellings):

@@ -43,8 +43,10 @@ def find_separator(lines: list[str]) -> str:
             continue
         if sep == "\t" and len(widths) == 1 and len({len(row) for row in rows}) > 1:
             # Typed by hand, with tabs and spaces mixed, or several tabs to line columns up.
-            uneven = all(sum(map(bool, row)) <= min(widths) for row in rows)
-            if uneven and any(len(row) > 1 and row[-1] for row in rows):
+            counts = [sum(map(bool, row)) for row in rows]
+            if max(counts) == min(widths) and (
+                min(counts) < max(counts) or all(r[-1] for r in rows)
+            ):
                 return SPACES
         if sep == "," and len(widths) == 1 and min(widths) > 2:
             decimals = (cell for row in spaced for cell in row if "," in cell)
@@ -79,6 +81,9 @@ def tame_quotes(text: str, sep: str) -> str:
 def lacks_corner(rows: list[list[str]]) -> bool:
     """Tell whether a first row that is one cell short is a header above row names."""
     first, names = rows[0], [row[0] for row in rows[1:]]
+    last = max(at for at, cell in enumerate(first) if cell)
+    if not any(any(row[last + 1 :]) for row in rows[1:]):
+        return False  # the other rows just end with a separator
     if len(set(names)) < len(names) or len(set(first)) < len(first):
         return False
     return not {*first[:2]} & {cell for row in rows[1:] for cell in row[1:2] if not is_value(cell)}
@@ -99,12 +104,13 @@ def count_title_rows(rows: list[list[str]], lines: list[int]) -> int:
             break  # a name that comes again is a node's
         apart = lines[at + 1] > lines[at] + 1
         corner = not below[0] and len(below) > 2 and all(below[1:full])
+        corner = corner and len(set(map(is_value, filter(None, below)))) == 1
         titles = is_title_row(below) and below[:2] != rows[0][:2] and not is_title_row(rows[-1])
-        if (corner or titles) and (apart or filled != full):
+        if (corner or titles) and (apart or filled < full or len(row) != len(below)):
             return at + 1
         odd = not usual - 1 <= len(row) <= usual and filled != full
         if filled == 1 < full or (odd and (apart or (numeric and not is_value(row[-1])))):
             skip = at + 1
-        elif len(row) == usual and filled == full:
+        elif len(row) == usual and filled >= full:
             break
     return skip

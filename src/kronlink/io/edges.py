@@ -137,9 +137,10 @@ class EdgeList:
         ends = f"source={shown[self.roles['source']]}, target={shown[self.roles['target']]}"
         example = [cell.strip()[:30] for cell in self._cells[0, :6]]
         if self._table.width == 3 and len(self.roles) == 2:
+            triples = f"type={shown[1]} for rows of head, relation and tail, " * (spare != [1])
             advice = (
-                f"say type={shown[spare[0]]} if it holds link types, type={shown[1]} for rows of "
-                f"head, relation and tail, or {ends} to leave it out"
+                f"say type={shown[spare[0]]} if it holds link types, {triples}"
+                f"or {ends} to leave it out"
             )
         else:
             advice = f"name the columns to use, as in {ends}, and any of type=, label= and weight="
@@ -176,8 +177,9 @@ class EdgeList:
 
     def _is_row_number(self, at: int) -> bool:
         """Tell whether this is the untitled first column that R and pandas write."""
-        first = self._table.rows[0]
-        return at == 0 and not first[0] and all(first[1:]) and not any(map(is_number, first))
+        first, *rows = self._table.rows
+        titled = not first[0] and all(first[1:]) and not any(map(is_number, first))
+        return at == 0 and titled and all(is_number(row[0]) for row in rows)
 
     def _titled(self, at: int, wanted: set[str]) -> bool:
         return bool(wanted.intersection(words(self.titles[at])))

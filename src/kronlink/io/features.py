@@ -10,7 +10,17 @@ import pandas as pd
 from kronlink._checks import check_choice
 from kronlink._types import Ints
 from kronlink.io.arrays import read_array
-from kronlink.io.cells import Cells, as_names, as_numbers, is_gap, is_id, is_number, is_value
+from kronlink.io.cells import (
+    Cells,
+    as_name,
+    as_names,
+    as_numbers,
+    ends_with_total,
+    is_gap,
+    is_id,
+    is_number,
+    is_value,
+)
 from kronlink.io.edges import Column, find_column
 from kronlink.io.names import NamesLike, load_names
 from kronlink.io.source import FilePath, about, as_text, read_bytes
@@ -26,6 +36,7 @@ def read_features(
     *,
     metric: str | None = None,
     columns: Sequence[str | int] | None = None,
+    categories: Sequence[str | int] = (),
     name_column: Column | bool = None,
     header: bool | None = None,
     names: NamesLike = None,
@@ -45,6 +56,8 @@ def read_features(
         How rows are compared: see `Features`.
     columns : list of str or int, optional
         The features to use, by title or by position from 0. By default, all of them.
+    categories : list of str or int, optional
+        Columns that hold categories although they look like numbers.
     name_column : str, int or False, optional
         The column of node names, or False for none. By default the first, if it holds names.
     header, names, sep, decimal, encoding, sheet, key : optional
@@ -55,15 +68,15 @@ def read_features(
     Features
     """
     check_choice("header", header, (None, True, False))
-    if isinstance(columns, str):
-        columns = [columns]
+    columns = [columns] if isinstance(columns, str) else columns
+    categories = [categories] if isinstance(categories, str) else categories
     given = load_names(names, encoding)
     with about(path):
         data = read_bytes(path)
         values, own = read_array(data, key), None
         if values is None:
             table = Table(data, sep=sep, decimal=decimal, encoding=encoding, sheet=sheet)
-            values, own = _feature_table(table, header, name_column, columns)
+            values, own = _feature_table(table, header, name_column, columns, categories)
         elif columns is not None:
             titles = [str(at) for at in range(values.shape[1])]
             values = values[:, [find_column("columns", column, titles) for column in columns]]
@@ -100,7 +113,7 @@ def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Se
             title, _, body = record.partition("\n")
             if not title.strip():
                 raise ValueError(f"the record after {len(sequences):,} sequences has no name")
-            name = title.split()[0]
+            name = as_name(title.split()[0])
             # Position numbers, alignment gaps and the closing stop are no residues.
             sequence = re.sub(r"[\s\d.\-]+", "", body).upper().rstrip("*")
             if not sequence:
@@ -113,12 +126,16 @@ def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Se
 
 
 def _feature_table(
-    table: Table, header: bool | None, name_column: Column | bool, columns: Sequence[Column] | None
+    table: Table,
+    header: bool | None,
+    name_column: Column | bool,
+    columns: Sequence[Column] | None,
+    categories: Sequence[Column],
 ) -> tuple[Any, list[str] | None]:
     """Return the features, as an array if they are only numbers with no names, and the names."""
     titles = table.rows[0]
     if header is None:
-        asked = [name_column, *(columns or [])]
+        asked = [name_column, *(columns or []), *categories]
         by_title = any(isinstance(column, str) and not column.isdecimal() for column in asked)
         header = by_title or _has_header(table.rows)
     lines, cells = (part[header:] for part in table.read(whole_rows=True))
@@ -134,7 +151,13 @@ def _feature_table(
         used = [find_column("columns", column, titles) for column in columns]
     if not used:
         raise ValueError("there are names but no features; if there are more columns, give sep=")
-    features = pd.DataFrame({c: _feature(cells[:, c], lines, table.decimal) for c in used})
+    coded = {find_column("categories", column, titles) for column in categories}
+    features = pd.DataFrame(
+        {
+            c: _categories(cells[:, c]) if c in coded else _feature(cells[:, c], c, lines, table)
+            for c in used
+        }
+    )
     if header:
         features.columns = [titles[column] for column in features]
     if at is None:
@@ -142,17 +165,26 @@ def _feature_table(
     names = as_names(cells[:, at])
     if (names == "").any():
         raise ValueError(f"line {lines[names == ''][0]} has no name")
+    if ends_with_total(list(names), features.select_dtypes("number").to_numpy(float)):
+        return features[:-1], list(names[:-1])
     return features, list(names)
 
 
-def _feature(cells: Cells, lines: Ints, decimal: str | None) -> Any:
-    """Return numbers, or categories. A stray word among many numbers is an error."""
-    codes, distinct = pd.factorize(cells)
-    distinct = as_names(distinct)
+def _feature(cells: Cells, at: int, lines: Ints, table: Table) -> Any:
+    """Return numbers, or categories. A stray word among numbers is an error."""
+    try:
+        return as_numbers(cells, lines, table.decimal)
+    except ValueError as error:
+        written = [cell for cell in as_names(cells) if not is_gap(cell)]
+        numbers = sum(is_number(cell) and not cell.isalpha() for cell in written)
+        if 2 * numbers > len(written):
+            raise ValueError(f"{error}. If it is a category, say categories=[{at}]") from None
+    return _categories(cells)
+
+
+def _categories(cells: Cells) -> Any:
+    codes, distinct = pd.factorize(as_names(cells))
     # "none" and "-" are gaps among numbers, but answers among categories.
-    text = [cell for cell in distinct if not is_value(cell)]
-    if not text or sum(is_number(cell) for cell in distinct) > 2 * len(text):
-        return as_numbers(cells, lines, decimal)
     gaps = [is_gap(cell) and cell.lower() not in ("none", "-") for cell in distinct]
     return np.where(gaps, np.array(np.nan, dtype=object), distinct)[codes]
 
@@ -189,6 +221,10 @@ def _find_names(
         return 0
     if titles and (not titles[0] or _ID_WORDS.intersection(words(titles[0]))):
         return 0
+    for at, title in enumerate(titles or ()):  # names further right: titled so, and all different
+        column = [row[at] for row in table.rows[1:]]
+        if is_plain_title(title) and len(set(column)) == len(column) > sum(map(is_value, column)):
+            return at
     if not all(map(is_id, first)) or len(set(first)) < len(first) or set(first) <= {"0", "1"}:
         return None
     if titles and is_title(titles[0]) and titles[0].lower() not in ("weight", "score", "value"):

@@ -9,7 +9,16 @@ import scipy.sparse
 
 from kronlink._memory import require_memory
 from kronlink._types import Matrix
-from kronlink.io.cells import as_names, as_numbers, is_binary, is_gap, is_id, is_number, is_value
+from kronlink.io.cells import (
+    as_names,
+    as_numbers,
+    ends_with_total,
+    is_binary,
+    is_gap,
+    is_id,
+    is_number,
+    is_value,
+)
 from kronlink.io.names import Names
 from kronlink.io.source import TOO_BIG
 from kronlink.io.table import Table
@@ -72,6 +81,8 @@ def find_layout(table: Table, *, similarity: bool) -> str:
     if first[1] in names and not is_value(first[1]) and len(set(names)) == len(names):
         return "matrix"
     titled = is_title_row(first[:3]) and not any(cell[-1:] == "3" for cell in first)
+    if [cell.lower() for cell in first[:2]] == ["source", "target"]:
+        return "edges"
     if titled and all(map(is_id, second)) and not (width > 2 and all(map(is_binary, inner))):
         return "edges"
     if not first[0]:
@@ -116,14 +127,19 @@ def read_grid(table: Table, header: bool | None) -> Grid:
         if named:
             names += list(as_names(cells[:, 0]))
             if "" in names:
-                raise ValueError(f"line {lines[as_names(cells[:, 0]) == ''][0]} has no row name")
+                raise ValueError(f"line {lines[names.index('') - len(names)]} has no row name")
         blocks.append(as_numbers(cells[:, named:], lines, table.decimal))
     if not cells_read or table.width == named:
         raise ValueError("the file has names but no values")
     cols = list(as_names(np.array(table.rows[0][named:], dtype=object))) if header else None
     if cols and "" in cols:
         raise ValueError(f"column {cols.index('') + named} (from 0) has no name in the header")
-    return Grid(np.concatenate(blocks), names if named else None, cols)
+    values = np.concatenate(blocks)
+    if ends_with_total(names, values):
+        names, values = names[:-1], values[:-1]
+    if cols and ends_with_total(cols, values.T):
+        cols, values = cols[:-1], values[:, :-1]
+    return Grid(values, names if named else None, cols)
 
 
 def mirror_triangle(values: Matrix) -> Matrix:

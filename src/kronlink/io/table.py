@@ -60,6 +60,8 @@ class Table:
         self.sep = _SEPARATOR_NAMES.get(sep, sep) if sep else find_separator(lines)
         if len(self.sep) != 1 or self.sep in '"\n':
             raise ValueError(f"sep must be one character, or ' ' for any spaces; got {sep!r}")
+        if self.sep == SPACES and "# " in text and '"' not in text:
+            text = re.sub(r"(?<=\S)[ \t]+# .*", "", text)  # a note at the end of a line
         self._comments: list[list[str]] = []
         usual = usual_width([self.split(line) for line in lines])
         self._text = self._without_comments(tame_quotes(text, self.sep), usual)

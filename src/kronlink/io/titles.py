@@ -16,7 +16,7 @@ _WORD = re.compile(
     r"|symbol|accession|official|uniprot|entrez|ensembl|drugbank|chembl|pubchem|cid|species|taxon"
     r"|host|parasite|virus|plant|pollinator|predator|consumer|resource|author|paper|person|sender"
     r"|receiver|parent|child|left|right|first|second|query|sample|var|type|relation|predicate|layer"
-    r"|weight|score|value|similarity|interaction|link|edge|class)(s|id|name)?"
+    r"|weight|score|value|similarity|interaction|link|edge|class|smiles|affinity|sim)(s|id|name)?"
 )
 _SAMPLE = 2000
 
@@ -30,7 +30,8 @@ def is_title(cell: str) -> bool:
     """Tell whether a cell is a usual title, such as ``Drug ID``, ``protein1`` or ``gene_b``."""
     parts = words(cell)
     named = [part for part in parts if part not in ("a", "b", "i", "j", "x", "y", "s", "1", "2")]
-    if re.fullmatch(r"(mi|lnc)rnas?", "".join(named)):
+    whole = re.sub(r"[\W\d_]", "", cell).lower()  # UniProt and miRNA are not split at capitals
+    if _WORD.fullmatch(whole) and not re.search(r"[03-9]|\d\d", cell):
         return True
     return bool(named) and all(_WORD.fullmatch(part) for part in named)
 
@@ -57,7 +58,8 @@ def starts_with_titles(ids: Sequence[Cells], others: Sequence[Cells] = ()) -> bo
     values = [c[0].strip() for c in others if _numeric(c[1::step])]
     if any(map(is_number, first)) or (values and all(map(is_number, values))):
         return False
-    if any(not is_value(cell) for cell in values):
+    value_titles = [cell for cell in values if not is_value(cell) and cell[0] not in "<>~≤≥"]
+    if any(map(is_title, value_titles)):
         return True
     # A header can come again where files were joined, so rows equal to the first prove nothing.
     differs = np.logical_or.reduce([column != column[0] for column in ids])
@@ -65,15 +67,18 @@ def starts_with_titles(ids: Sequence[Cells], others: Sequence[Cells] = ()) -> bo
     if any((column == name).any() for column in below for name in first):
         return False
     sample = [name for column in below for name in column[::step]]
-    stems = set(map(_stem, sample))
-    titles = [
-        is_title(name) and (_stem(name) == name or _stem(name) not in stems) for name in first
-    ]
     if not sample:
         return all(map(is_plain_title, first))
-    if all(titles) or len(over_numbers) == len(every):
+    stems = set(map(_stem, sample))
+    titles = [
+        is_plain_title(name) or (is_title(name) and _stem(name) not in stems) for name in first
+    ]
+    letters = "".join(first).lower() in ("ab", "ij", "uv", "xy") and min(map(len, sample)) > 1
+    if all(titles) or letters or len(over_numbers) == len(every):
         return True
-    if any(titles) or _stands_out(first, below, sample):
+    if value_titles and not all(_stem(name) in stems for name in first):
+        return True
+    if value_titles or any(titles) or _stands_out(first, below, sample):
         raise ValueError(
             f"the first row, {first}, may be column titles or data: say header=True or header=False"
         )
@@ -96,8 +101,6 @@ def _shape(name: str) -> tuple[bool, bool, bool]:
 
 def _stands_out(first: list[str], below: list[Cells], sample: list[str]) -> bool:
     """Tell whether names that occur only in the first row are unlike all the others."""
-    if len(below[0]) < 3:
-        return False
     shapes = set(map(_shape, sample))
     if not any(_shape(name) in shapes for name in first):
         return True
@@ -105,7 +108,7 @@ def _stands_out(first: list[str], below: list[Cells], sample: list[str]) -> bool
     if len(set(first)) > 1 and len(set(map(_stem, first))) == 1:
         ends = "".join(name[-1] for name in first).lower()
         stems = set(map(_stem, sample))
-        if ends in ("12", "ab") and _stem(first[0]) not in stems and len(below[0]) >= 10:
+        if ends in ("12", "ab") and _stem(first[0]) not in stems:
             return True
     if any(re.search(r"\d", name) for name in first):
         return False
