@@ -20,12 +20,15 @@ BLIND_SPLITS = [
     *[(name, split) for name in ("undirected", "typed") for split in ("pairs", "nodes")],
     ("labelled", "pairs"),
 ]
-every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
+TUNED = kl.tune(kl.LinkPropagation(), {"sigma": [0.1, 1.0]}, folds=2)
+every_model = pytest.mark.parametrize(
+    "model", [*MODELS, TUNED], ids=lambda model: type(model).__name__
+)
 
 
 def network_for(model, name, **options):
     network = random_network(**NETWORKS[name], **options)
-    if model in MODELS and not supports(model, network):
+    if not supports(model, network):
         pytest.skip("the model does not serve this kind of network")
     return network
 

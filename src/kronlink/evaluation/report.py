@@ -124,7 +124,13 @@ class Report:
         panels[0].set(xlim=(-0.01, 1), ylim=(0, 1.01))
         panels[1].set(xlim=(-0.01, 1), ylim=(0, min(1.01, panels[1].get_ylim()[1])))
         labels = [textwrap.fill(name, 40) for name in self._curves]
-        figure.legend(panels[0].lines, labels, loc="outside lower center", ncols=3, frameon=False)
+        figure.legend(
+            panels[0].lines,
+            labels,
+            loc="outside lower center",
+            ncols=4 if max(map(len, labels)) < 25 else 3,
+            frameon=False,
+        )
 
     def _draw_folds(self, figure: Figure) -> None:
         places, names = pd.factorize(self.folds["model"])

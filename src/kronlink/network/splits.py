@@ -102,14 +102,15 @@ class Pool:
             return np.sort(rng.choice(keys, min(count, len(keys)), replace=False))
         require_memory(_BYTES_A_PAIR * count, f"drawing {count:,} non-links", "ask for fewer")
         rows, cols = np.flatnonzero(~cells.new_rows), np.flatnonzero(~cells.new_cols)
-        found = np.empty(0, np.int64)
+        found: Ints = np.empty(0, np.int64)
         while len(found) < count:
             size = 2 * count + 1000
             types = rng.integers(cells.shape[1], size=size)
             drawn = pair_keys(
                 cells, cells.key(rng.choice(rows, size), rng.choice(cols, size), types)
             )
-            found = np.union1d(found, drawn[self._holds(drawn)])
+            drawn = np.sort(np.concatenate([found, drawn]))  # lookups in order are much faster
+            found = drawn[self._holds(drawn) & (np.diff(drawn, prepend=-1) > 0)]
         return np.sort(rng.choice(found, count, replace=False))
 
     def match_degrees(self, links: Ints, train: Cells, rng: Generator) -> Ints:
@@ -137,16 +138,16 @@ class Pool:
             if self.listed is None:
                 drawn = train.key(picked, targets.draw(wanted[1], slack, rng), types)
                 drawn = pair_keys(train, drawn)
-                free = np.flatnonzero(self._holds(drawn) & ~np.isin(drawn, found))
+                free = np.flatnonzero(self._holds(drawn) & ~_among(drawn, found))
             else:
                 drawn = self.listed[picked]
-                free = np.flatnonzero(~np.isin(drawn, found))
+                free = np.flatnonzero(~_among(drawn, found))
             fresh, first = np.unique(drawn[free], return_index=True)
-            found = np.concatenate([found, fresh])
+            found = np.insert(found, np.searchsorted(found, fresh), fresh)
             wanted, types = np.delete(wanted, free[first], axis=1), np.delete(types, free[first])
             if not len(types):
                 break
-        return np.sort(found)
+        return found
 
     def _admits(self, rows: Ints, cols: Ints) -> Bools:
         admitted: Bools = ~(self.cells.new_rows[rows] | self.cells.new_cols[cols])
@@ -157,7 +158,7 @@ class Pool:
         return admitted
 
     def _holds(self, keys: Ints) -> Bools:
-        return self._admits(*self.cells.unravel(keys)[:2]) & ~np.isin(keys, self.cells.keys)
+        return self._admits(*self.cells.unravel(keys)[:2]) & ~_among(keys, self.cells.keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -287,6 +288,11 @@ def _hide_nodes(
     keys, values = tested.links()
     kept = _is_named(cells, keys) & _touches(cells, keys, touching)
     return Fold(train, keys[kept], values[kept], Pool.of_nonlinks(cells, tested, touching))
+
+
+def _among(keys: Ints, rising: Ints) -> Bools:
+    """Return `numpy.isin`, without its sort of `rising` on every call."""
+    return np.asarray(np.searchsorted(rising, keys) < np.searchsorted(rising, keys, side="right"))
 
 
 def _is_named(cells: Cells, keys: Ints) -> Bools:
