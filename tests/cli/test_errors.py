@@ -18,6 +18,8 @@ pytestmark = pytest.mark.usefixtures("network")
         ("", "required: COMMAND"),
         ("predict", "needs a LINKS file"),
         ("predict absent.tsv", "absent.tsv"),
+        ("predict absent.tsv -o top.json", "cannot write top.json"),
+        ("predict links.tsv --new-nodes drugs.tsv", "for one set of nodes"),
         ("predict links.tsv --top 0", "--top: must be a whole number"),
         ("predict links.tsv --set sigma", "NAME=VALUE"),
         ("predict links.tsv --set sgima=1", "sgima is no parameter"),

@@ -45,5 +45,5 @@ def test_the_demo_beats_its_baselines_and_names_links(cli):
     assert cli.run("demo") == 0
     rows = [line.split() for line in cli.out.splitlines() if line]
     auc = {row[0]: float(row[1]) for row in rows if row[0] in (DEFAULT_MODEL, "Chance", "Degree")}
-    assert auc[DEFAULT_MODEL] > auc["Degree"] > auc["Chance"]
+    assert auc[DEFAULT_MODEL] > max(auc["Degree"], auc["Chance"]) + 0.1
     assert sum(row[0].startswith("drug_") and row[1].startswith("target_") for row in rows) == 10

@@ -72,7 +72,7 @@ def test_words_cover_2031_authors():
 
 @pytest.mark.parametrize(
     ("name", "sizes"),
-    [("cora", (4488, 526, 1054)), ("kinship", (8544, 1068, 1074)), ("umls", (5216, 652, 661))],
+    [("cora", (4488, 525, 1053)), ("kinship", (8544, 1068, 1074)), ("umls", (5216, 652, 661))],
 )
 def test_a_split_cuts_the_links_in_three_and_marks_none(name, sizes):
     train, valid, test = datasets.load_split(name)
@@ -80,10 +80,10 @@ def test_a_split_cuts_the_links_in_three_and_marks_none(name, sizes):
     assert (train.n_links, len(valid), len(test)) == sizes
     assert (train.shape, train.cells.counts.unknown) == (whole.shape, whole.cells.counts.unknown)
     held = pd.concat([valid, test])
+    assert (train.cells.at(train.keys_of(held)) == 0).all()
     held = held[held["label"] == 1] if name == "cora" else held
     assert len(held) + train.n_links == whole.n_links
     assert (whole.cells.at(whole.keys_of(held)) == 1).all()
-    assert (train.cells.at(train.keys_of(held)) == 0).all()
 
 
 def test_yeast_features():

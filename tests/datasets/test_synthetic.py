@@ -28,6 +28,17 @@ def test_the_bipartite_network_is_named_and_has_its_density():
     assert (network.row_names[0], network.col_names[-1]) == ("drug_1", "target_20")
 
 
+def test_similarities_say_more_of_the_bipartite_links_than_degrees_do():
+    network = datasets.make_bipartite()
+    links = network.to_array()
+    rows, cols = (side["similarity"].matrix() for side in network.information[:2])
+    np.fill_diagonal(rows := rows.copy(), 0)
+    by_neighbours = rows @ links @ cols / np.outer(rows.sum(axis=1), cols.sum(axis=0))
+    by_degree = (links.sum(axis=1, keepdims=True) - links) * (links.sum(axis=0) - links)
+    aucs = [roc_auc_score(links.ravel(), scores.ravel()) for scores in (by_neighbours, by_degree)]
+    assert aucs[0] > aucs[1] + 0.1
+
+
 @pytest.mark.parametrize("make", [datasets.make_typed, datasets.make_random])
 @pytest.mark.parametrize("kind", KINDS)
 def test_kinds_and_types(make, kind):

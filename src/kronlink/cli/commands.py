@@ -1,7 +1,9 @@
 """What ``predict``, ``evaluate`` and ``demo`` do."""
 
 import sys
+import tempfile
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -20,6 +22,7 @@ _PER = {"source": "source", "target": "target", "source,type": ("source", "type"
 def predict(args: Namespace) -> None:
     """Fit or load a model, and write its ranking or the scores that were asked for."""
     # Read first: a faulty file should not be found only after a long fit.
+    _try_output(args)
     pairs = None if args.pairs is None else read(io.read_pairs, args.pairs, args)
     among = {role: _named(role, args) for role in ("sources", "targets", "types")}
     model = _fit(args) if args.load_model is None else io.load(args.load_model)
@@ -38,6 +41,7 @@ def predict(args: Namespace) -> None:
 
 def evaluate(args: Namespace) -> None:
     """Write each model's mean and spread over the folds, beside the baselines."""
+    _try_output(args)
     models = make_models(args.model or [DEFAULT_MODEL], args.set or ())
     network = read_network(args)
     options = chosen(
@@ -102,6 +106,18 @@ def _ranking(model: Any, args: Namespace, among: dict[str, Any]) -> pd.DataFrame
         note("new nodes are not ranked: ask for them with --only-new, --sources or --targets")
     per = args.per or ("target" if args.only_new == ["targets"] else "source")
     return model.top_k(per=_PER[per], **chosen(k=args.top, among=args.among, **among))
+
+
+def _try_output(args: Namespace) -> None:
+    """Fail now if the output's format cannot be written, rather than after all the work."""
+    if args.output is None:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        trial = Path(folder, args.output.name)
+        try:
+            io.write_table(pd.DataFrame({"score": [0.0]}), trial)
+        except ValueError as error:
+            raise UsageError(str(error).replace(str(trial), str(args.output))) from error
 
 
 def _write(table: pd.DataFrame, args: Namespace) -> None:

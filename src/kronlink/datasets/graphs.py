@@ -40,11 +40,12 @@ def cora(pairs: Ints | None = None) -> Network:
 def cora_split() -> tuple[Network, pd.DataFrame, pd.DataFrame]:
     """Return Cora's training network, and its labelled validation and test pairs."""
     with np.load(fetch("cora/split_0.npz")) as arrays:
+        train = cora(arrays["train_edges"])
         valid, test = (
-            _labelled(arrays[f"{part}_edges"], arrays[f"{part}_edges_false"])
+            _labelled(train, arrays[f"{part}_edges"], arrays[f"{part}_edges_false"])
             for part in ("val", "test")
         )
-        return cora(arrays["train_edges"]), valid, test
+        return train, valid, test
 
 
 def knowledge_graph(name: str) -> Network:
@@ -101,7 +102,9 @@ def _adjacency(pairs: Ints, n_nodes: int) -> Sparse:
     return sparse.csr_array((np.ones(len(pairs), bool), ends), shape=(n_nodes, n_nodes))
 
 
-def _labelled(links: Ints, nonlinks: Ints) -> pd.DataFrame:
+def _labelled(train: Network, links: Ints, nonlinks: Ints) -> pd.DataFrame:
+    # Each published list of non-links has one pair that is a training link.
+    nonlinks = nonlinks[train.cells.at(train.keys_of(nonlinks)) == 0]
     pairs = pd.DataFrame(np.concatenate([links, nonlinks]), columns=["source", "target"])
     return pairs.assign(label=np.repeat([1, 0], [len(links), len(nonlinks)]))
 

@@ -160,7 +160,7 @@ def _check_dense(density: float, n_types: int = 1, **sides: int) -> None:
     check_share("density", density)
     check_count("n_types", n_types)
     for name, size in sides.items():
-        check_count(name, size, 2)
+        check_count(name, size, 3)
     n_bytes = 40 * n_types * int(max(sides.values())) ** 2
     require_memory(n_bytes, "a dense synthetic network", "use make_communities")
 
@@ -182,7 +182,12 @@ def _affinity(rng: np.random.Generator, rows: Floats, cols: Floats, n_types: int
     """Return rows × columns × types, from one matching of traits that each type varies."""
     shared = rng.normal(size=(_TRAITS, _TRAITS))
     matchings = shared + rng.normal(0, 0.7, (n_types, _TRAITS, _TRAITS))
-    return np.moveaxis(rows @ matchings @ cols.T, 0, -1)
+    affinity = np.moveaxis(rows @ matchings @ cols.T, 0, -1)
+    # Standardised along both sides, or degrees alone would all but give the links away.
+    for axis in (0, 1):
+        affinity -= affinity.mean(axis, keepdims=True)
+        affinity /= affinity.std(axis, keepdims=True)
+    return affinity
 
 
 def _strongest(
