@@ -62,8 +62,15 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def as_names(cells: Cells) -> Cells:
     """Return cells without their padding. Equal names come to share one string."""
-    codes, distinct = pd.factorize(cells)
-    return np.asarray(np.array([as_name(cell) for cell in distinct], dtype=object)[codes])
+    codes, names = number_names(cells)
+    return names[codes]
+
+
+def number_names(cells: Cells) -> tuple[Ints, Cells]:
+    """Return a number for each cell, and the distinct names that the numbers stand for."""
+    codes, distinct = pd.factorize(cells.ravel())
+    merged, names = pd.factorize(np.array([as_name(cell) for cell in distinct], dtype=object))
+    return merged[codes].reshape(cells.shape), names
 
 
 def as_name(cell: str) -> str:

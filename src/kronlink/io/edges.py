@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 
 from kronlink._types import Floats
-from kronlink.io.cells import Cells, as_names, as_numbers, is_binary, is_number, is_value
+from kronlink.io.cells import (
+    Cells,
+    as_names,
+    as_numbers,
+    is_binary,
+    is_number,
+    is_value,
+    number_names,
+)
 from kronlink.io.table import Table
 from kronlink.io.titles import is_title_row, starts_with_titles, words
 
@@ -48,16 +56,18 @@ class EdgeList:
         self.chosen = "source" in given and "target" in given
         self._find_ends(titles, header)
         ends = [self.roles["source"], self.roles["target"]]
-        for end in ends:
-            self._cells[:, end] = as_names(self._cells[:, end])
+        # Whole numbers stand in for the ends: comparing millions of strings is what takes time.
+        self._ends, self._nodes = number_names(self._cells[:, ends])
         if header is None:
             others = [self._cells[:, at] for at in range(table.width) if at not in ends]
             header = self.mitab and ":" not in "".join(titles[:_MITAB_COLUMNS])
-            header = header or starts_with_titles([self._cells[:, end] for end in ends], others)
+            header = header or starts_with_titles(self._ends, self._nodes, others)
         self.titles = titles if header or titles is commented else [""] * table.width
         if header:  # every copy of it, in case several files were joined
-            keep = (self._cells[:, ends] != self._cells[0, ends]).any(axis=1)
+            differs = (self._ends != self._ends[0]).any(axis=1)
+            keep = slice(1, None) if differs[1:].all() else differs
             self._lines, self._cells = self._lines[keep], self._cells[keep]
+            self._ends = self._ends[keep]
         if not len(self._lines):
             raise ValueError("the file has a header but no rows")
 
@@ -73,15 +83,16 @@ class EdgeList:
 
     def names(self, role: str) -> Cells:
         """Return a column of names."""
-        names = self._cells[:, self.roles[role]]
         if role == "type":
-            names = as_names(names)
-        if (empty := names == "").any():
+            codes, names = number_names(self._cells[:, self.roles[role]])
+        else:
+            codes, names = self._ends[:, int(role == "target")], self._nodes
+        if (empty := (names == "")[codes]).any():
             raise ValueError(
                 f"line {self._lines[empty][0]} has no {role}, when split with "
                 f"sep={self._table.sep!r}. Start notes with '# '"
             )
-        return names
+        return names[codes]
 
     def numbers(self, at: int) -> Floats:
         """Return a column of numbers."""

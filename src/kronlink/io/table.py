@@ -99,7 +99,8 @@ class Table:
                 for row in doubtful:
                     if len(self.split(texts[row])) < end:
                         raise self._ragged(lines[row], "fewer")
-            yield lines[keep], cells[keep, self._offset : end]
+            cells = cells[:, self._offset : end]
+            yield (lines, cells) if keep.all() else (lines[keep], cells[keep])
 
     def read(self, *, whole_rows: bool = False) -> tuple[Ints, Cells]:
         """Return the line numbers and cells of all rows."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
+from kronlink._types import Ints
 from kronlink.io.cells import Cells, is_number, is_value
 
 _WORD = re.compile(
@@ -46,15 +46,16 @@ def is_title_row(row: Sequence[str]) -> bool:
     return sum(map(is_title, row)) >= 2 and not any(map(is_number, row))
 
 
-def starts_with_titles(ids: Sequence[Cells], others: Sequence[Cells] = ()) -> bool:
-    """Decide whether columns of node names, and the columns beside them, have a header.
+def starts_with_titles(ends: Ints, names: Cells, others: Sequence[Cells]) -> bool:
+    """Decide whether an edge list has a header.
 
+    `ends` has the positions in `names` of each row's two nodes, and `others` the other columns.
     Raises ValueError where the first row may as well be a link as a header.
     """
-    first = [column[0] for column in ids]
-    every = [*ids, *others]
-    step = max(1, len(ids[0]) // _SAMPLE)
-    over_numbers = [c[0].strip() for c in every if _numeric(c[1::step])]
+    first = list(names[ends[0]])
+    if "" in first:
+        return False
+    step = max(1, len(ends) // _SAMPLE)
     values = [c[0].strip() for c in others if _numeric(c[1::step])]
     if any(map(is_number, first)) or (values and all(map(is_number, values))):
         return False
@@ -62,11 +63,10 @@ def starts_with_titles(ids: Sequence[Cells], others: Sequence[Cells] = ()) -> bo
     if any(map(is_title, value_titles)):
         return True
     # A header can come again where files were joined, so rows equal to the first prove nothing.
-    differs = np.logical_or.reduce([column != column[0] for column in ids])
-    below = [column[differs] for column in ids]
-    if any((column == name).any() for column in below for name in first):
+    below = ends[(ends != ends[0]).any(axis=1)]
+    if np.isin(below, ends[0]).any():
         return False
-    sample = [name for column in below for name in column[::step]]
+    sample = list(names[below[::step].ravel()])
     if not sample:
         return all(map(is_plain_title, first))
     stems = set(map(_stem, sample))
@@ -74,7 +74,7 @@ def starts_with_titles(ids: Sequence[Cells], others: Sequence[Cells] = ()) -> bo
         is_plain_title(name) or (is_title(name) and _stem(name) not in stems) for name in first
     ]
     letters = "".join(first).lower() in ("ab", "ij", "uv", "xy") and min(map(len, sample)) > 1
-    if all(titles) or letters or len(over_numbers) == len(every):
+    if all(titles) or letters or (all(map(is_number, sample)) and len(values) == len(others)):
         return True
     if value_titles and not all(_stem(name) in stems for name in first):
         return True
@@ -99,7 +99,7 @@ def _shape(name: str) -> tuple[bool, bool, bool]:
     return bool(re.search(r"\d", name)), name.isupper(), name.islower()
 
 
-def _stands_out(first: list[str], below: list[Cells], sample: list[str]) -> bool:
+def _stands_out(first: list[str], below: Ints, sample: list[str]) -> bool:
     """Tell whether names that occur only in the first row are unlike all the others."""
     shapes = set(map(_shape, sample))
     if not any(_shape(name) in shapes for name in first):
@@ -112,11 +112,10 @@ def _stands_out(first: list[str], below: list[Cells], sample: list[str]) -> bool
             return True
     if any(re.search(r"\d", name) for name in first):
         return False
-    if len(below[0]) >= 10 and all(re.search(r"\d", name) for name in sample):
+    if len(below) >= 10 and all(re.search(r"\d", name) for name in sample):
         return True
-    if len(below[0]) < 50 or any(name.isupper() for name in first):
+    if len(below) < 50 or any(name.isupper() for name in first):
         return False
     # Plain words over plain words: suspect them if hardly any other link stands alone.
-    codes = pd.factorize(np.concatenate(below))[0]
-    alone = (np.bincount(codes)[codes] == 1).reshape(len(below), -1).all(axis=0)
+    alone = (np.bincount(below.ravel())[below] == 1).all(axis=1)
     return bool(alone.mean() < 0.01)
