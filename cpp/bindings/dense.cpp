@@ -12,8 +12,8 @@ py::tuple mean_with_transpose(py::handle matrix, int threads) {
   Array<double> result({in.rows, in.cols});
   const View<double> out = as_output(result);
   const Team team = as_team(threads);
-  const Index bad = without_gil([&] { return symmetrise(in, out, team); });
-  return py::make_tuple(result, bad == 0);
+  const double gap = without_gil([&] { return symmetrise(in, out, team); });
+  return py::make_tuple(result, gap);
 }
 
 bool slices_are_symmetric(py::handle tensor, int threads) {

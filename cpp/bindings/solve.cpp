@@ -23,6 +23,8 @@ FactorData<double> as_factor(py::handle object, Index size) {
     factor.v = as_matrix<double>(object.attr("v"), "v", size, factor.u.cols);
     factor.shift = as_vector<double>(object.attr("shift"), "shift", size).data();
     require(factor.u.cols > 0, "a low-rank factor needs at least one column");
+  } else if (kind == "zero") {
+    factor.kind = FactorKind::zero;
   } else {
     require(kind == "identity", "there is no kind of factor called " + kind);
   }

@@ -23,6 +23,11 @@ void copy_block(View<const T> in, View<T> out) {
 }
 
 template <class T>
+void clear_block(View<T> out) {
+  for (Index i = 0; i < out.rows; ++i) std::fill_n(out[i], out.cols, T{0});
+}
+
+template <class T>
 void transpose_4x4(const T* in, Index in_stride, T* out, Index out_stride) {
 #ifdef KRONLINK_X86
   if constexpr (std::is_same_v<T, float>) {

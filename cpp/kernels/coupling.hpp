@@ -58,7 +58,7 @@ class Coupling {
       const View<T> tile = scratch.tile.template matrix<T>((end - begin) * shape.types, shape.cols);
       multiply_cols(in, work, begin, end, tile, scratch);
       const View<T> mixed = scratch.types.template matrix<T>(shape.types, shape.cols);
-      const bool mixes = types_.kind() != FactorKind::identity;
+      const bool mixes = types_.kind() != (sum_ ? FactorKind::zero : FactorKind::identity);
       double total = 0;
       for (Index row = begin; row < end; ++row) {
         const View<T> lines = tile.row_range((row - begin) * shape.types, shape.types);
@@ -70,8 +70,8 @@ class Coupling {
         }
         for (Index type = 0; type < shape.types; ++type) {
           if (sum_) {
-            const T* by_rows = work + shape.offset(row, type);
-            add_to(lines[type], by_rows, mixes ? mixed[type] : own[type], first, shape.cols);
+            add_to(lines[type], work + shape.offset(row, type), first, shape.cols);
+            if (mixes) add_to(lines[type], mixed[type], first, shape.cols);
           }
           total += finish(row, type, mixes && !sum_ ? mixed[type] : lines[type], worker);
         }
@@ -89,10 +89,10 @@ class Coupling {
     return a.kind == FactorKind::dense && a.dense.data == b.dense.data && a.size == b.size;
   }
 
-  static void add_to(T* line, const T* a, const T* b, Index first, Index last) {
+  static void add_to(T* line, const T* term, Index first, Index last) {
     vectorised([=] {
 #pragma omp simd
-      for (Index j = first; j < last; ++j) line[j] += a[j] + b[j];
+      for (Index j = first; j < last; ++j) line[j] += term[j];
     });
   }
 

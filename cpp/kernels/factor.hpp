@@ -6,7 +6,7 @@
 
 namespace kronlink {
 
-enum class FactorKind { identity, dense, sparse, low_rank };
+enum class FactorKind { zero, identity, dense, sparse, low_rank };
 
 template <class T>
 struct FactorData {
@@ -82,7 +82,7 @@ class Factor {
 
   // How many of `count` columns or rows one task should multiply.
   Index tile(Index count) const {
-    if (kind() == FactorKind::sparse || kind() == FactorKind::identity) return kStrip<T>;
+    if (kind() != FactorKind::dense && kind() != FactorKind::low_rank) return kStrip<T>;
     // BLAS repacks a dense factor for every tile. An even number of tiles shares out well.
     const Index widest = kind() == FactorKind::dense ? 448 : 128;
     return 16 * ceil_div(count, 16 * 2 * ceil_div(count, 2 * widest));
@@ -91,6 +91,8 @@ class Factor {
   // out = factor in
   void left(View<const T> in, View<T> out, Buffer& scratch) const {
     switch (kind()) {
+      case FactorKind::zero:
+        return clear_block(out);
       case FactorKind::identity:
         return copy_block(in, out);
       case FactorKind::dense:
@@ -115,6 +117,8 @@ class Factor {
   void right(View<const T> in, View<T> out, Buffer& scratch) const {
     const Index n = data_.size, width = out.cols, first = n - width;
     switch (kind()) {
+      case FactorKind::zero:
+        return clear_block(out);
       case FactorKind::identity:
         return copy_block(in.col_range(first, width), out);
       case FactorKind::dense:

@@ -1,4 +1,4 @@
-"""What every call into the C++ kernels needs: threads, and sparse matrices in their layout."""
+"""What every call into the C++ kernels needs: threads, and arrays in their layout."""
 
 import os
 import threading
@@ -56,6 +56,11 @@ def serial_blas() -> Iterator[None]:
             pool.users -= 1
             if pool.users == 0:
                 pool.limiter.restore_original_limits()
+
+
+def native_doubles(array: Floats) -> Floats:
+    """Return an array as the kernels take it, copying only if it is not so already."""
+    return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])
 
 
 def native_csr(matrix: Sparse, dtype: type = np.float64) -> tuple[Ints, Ints, Floats, int]:

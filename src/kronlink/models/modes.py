@@ -50,7 +50,7 @@ class Modes:
             parts.append((self.topology if parts else 1) * own)
         return Graph(sum(parts[1:], parts[0]))
 
-    def factor(self, axis: int, weights: dict[str, float], normalized: bool) -> Factor:
+    def factor(self, axis: int, weights: dict[str, float], normalized: bool) -> Factor | None:
         """Return an axis's factor. One that owes nothing to the links is kept for later fits."""
         build = partial(self._build_factor, axis, weights, normalized)
         sources = list(self.network.information[axis].values())
@@ -59,11 +59,11 @@ class Modes:
         factor: Factor = _cached(sources[0], ("factor", self.neighbors, normalized), build)
         return factor
 
-    def _build_factor(self, axis: int, weights: dict[str, float], normalized: bool) -> Factor:
+    def _build_factor(
+        self, axis: int, weights: dict[str, float], normalized: bool
+    ) -> Factor | None:
         graph = self.graph(axis, weights)
-        if graph is None:
-            return Factor.identity(len(self.network.names[axis]))
-        return Factor.of(graph, normalized)
+        return None if graph is None else Factor.of(graph, normalized)
 
     def _given(self, similarity: Similarity, name: str) -> Graph:
         if self.neighbors is None:

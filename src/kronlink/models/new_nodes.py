@@ -40,7 +40,7 @@ def new_similarities(network: Network, axis: int, data: Any) -> tuple[pd.Index, 
         )
     tables = {key: sources[key].to_new(by_source[key], network.names[axis]) for key in sources}
     names = pd.Index(dict.fromkeys(name for index, _ in tables.values() for name in index))
-    aligned = {key: np.zeros((len(names), sources[key].size)) for key in sources}
+    aligned: dict[str, Floats] = {key: np.zeros((len(names), sources[key].size)) for key in sources}
     for key, (index, table) in tables.items():
         aligned[key][names.get_indexer(index)] = table
     return names, aligned

@@ -19,7 +19,7 @@ from kronlink.models import new_nodes
 from kronlink.models.base import LinkModel
 from kronlink.models.modes import AXES, Modes
 from kronlink.network import Cells, Network
-from kronlink.solvers import Solution, System, reference, solve, spectral
+from kronlink.solvers import Factor, Solution, System, reference, solve, spectral
 
 _BYTES_A_CELL = 40
 
@@ -198,7 +198,7 @@ class LinkPropagation(LinkModel):
         return network.frame_of(keys[order]).assign(contribution=parts[order])
 
     def _contributions(self, key: int) -> tuple[Ints, Floats]:
-        """Return links and their parts in a score; undirected, a link's part includes its mirror's."""
+        """Return links and their parts in a score. An undirected link's includes its mirror's."""
         cells, system = self.network_.cells, self._system()
         # The system is symmetric, so a cell's response to every target is one solve away.
         probe = Cells.from_entries(cells.shape, "bipartite", 0.0, [key])
@@ -237,15 +237,16 @@ class LinkPropagation(LinkModel):
     def _targets(self) -> str:
         return self.targets or ("binary" if self.network_.values == "binary" else "values")
 
+    def _factor(self, axis: int) -> Factor:
+        normalized = self.laplacian == "normalized"
+        factor = self._modes().factor(axis, self.weights_[AXES[axis]], normalized)
+        return factor or Factor.neutral(len(self.network_.names[axis]), self.kronecker)
+
     def _system(self) -> System:
-        cells, modes, normalized = (
-            self.network_.cells,
-            self._modes(),
-            self.laplacian == "normalized",
-        )
+        cells = self.network_.cells
         with serial_blas():
-            rows, types = (modes.factor(a, self.weights_[AXES[a]], normalized) for a in (0, 2))
-            cols = rows if cells.symmetric else modes.factor(1, self.weights_["cols"], normalized)
+            rows, types = self._factor(0), self._factor(2)
+            cols = rows if cells.symmetric else self._factor(1)
         mu = self.mu or (0.001 if cells.real else 1.0)
         targets, scale, offset = _encode_targets(self.network_, self._targets())
         factors = rows, types, cols

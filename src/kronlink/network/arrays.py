@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kronlink import _core
+from kronlink._native import native_doubles, thread_count
 from kronlink._types import Floats, Ints, Matrix, Sparse
 from kronlink.network.names import Names, examples, mismatch_hint
 
 ROUNDING = 1e-9  # relative differences below this are not the user's doing
-_TILE = 256  # a tile and its transpose stay in cache
 _BLOCK_CELLS = 2**21
 
 
@@ -106,31 +107,9 @@ def symmetrized(matrix: Floats) -> tuple[Floats, float]:
 
     The second is not finite if any entry is not.
     """
-    mean = np.empty(matrix.shape)
-    gaps = [0.0]
-    with np.errstate(invalid="ignore", over="ignore"):
-        for rows, cols in _upper_tiles(len(matrix)):
-            tile = np.add(matrix[rows, cols], matrix[cols, rows].T, dtype=float)
-            tile *= 0.5
-            mean[rows, cols] = tile
-            if rows != cols:
-                mean[cols, rows] = tile.T
-            tile -= matrix[rows, cols]
-            gaps += [tile.max(), -tile.min()]
-    return mean, float(np.max(gaps))
+    return _core.mean_with_transpose(native_doubles(matrix), thread_count(cells=matrix.size))
 
 
 def is_symmetric(tensor: Floats) -> bool:
     """Tell whether a nodes × types × nodes array equals its mirror exactly, NaN matching NaN."""
-    for rows, cols in _upper_tiles(len(tensor)):
-        upper, lower = tensor[rows, :, cols], tensor[cols, :, rows].transpose(2, 1, 0)
-        differs = upper != lower
-        if differs.any() and not (np.isnan(upper[differs]) & np.isnan(lower[differs])).all():
-            return False
-    return True
-
-
-def _upper_tiles(size: int) -> Iterator[tuple[slice, slice]]:
-    for row in range(0, size, _TILE):
-        for col in range(row, size, _TILE):
-            yield slice(row, row + _TILE), slice(col, col + _TILE)
+    return _core.slices_are_symmetric(native_doubles(tensor), thread_count(cells=tensor.size))

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from kronlink import _core
 from kronlink._memory import require_memory
+from kronlink._native import native_doubles, thread_count
 from kronlink._types import Bools, Floats, Ints, Sparse
 
 
@@ -76,15 +78,20 @@ class Cells:
     @classmethod
     def from_dense(cls, tensor: Floats, kind: str, real: bool = False) -> Cells:
         """Build from a rows × types × columns array, which is symmetric if undirected."""
-        unknown = np.isnan(tensor)
-        default = np.nan if real or 2 * unknown.sum() > tensor.size else 0.0
-        listed = ~unknown if np.isnan(default) else tensor != 0
-        if kind != "bipartite":
-            nodes = np.arange(len(tensor))
-            listed[nodes, :, nodes] = False
+        states = native_doubles(tensor).reshape(-1)
+        default, keys, values = _core.list_exceptions(states, real, thread_count(cells=len(states)))
         n_rows, n_types, n_cols = tensor.shape
-        empty = cls.from_entries((n_rows, n_types, n_cols), kind, default, real=real)
-        return replace(empty, keys=np.flatnonzero(listed), values=tensor[listed].astype(float))
+        no_rows, no_cols = np.zeros(n_rows, bool), np.zeros(n_cols, bool)
+        cells = cls((n_rows, n_types, n_cols), kind, default, keys, values, no_rows, no_cols, real)
+        if not cells.one_set or not len(keys):
+            return cells
+        nodes = np.arange(n_rows)[:, None]
+        diagonal = cells.key(nodes, nodes, np.arange(n_types)).ravel()
+        slots = np.minimum(np.searchsorted(keys, diagonal), len(keys) - 1)
+        listed = slots[keys[slots] == diagonal]
+        if not len(listed):
+            return cells
+        return replace(cells, keys=np.delete(keys, listed), values=np.delete(values, listed))
 
     @property
     def one_set(self) -> bool:

@@ -41,7 +41,7 @@ class Factor:
 
     Attributes
     ----------
-    kind : {"identity", "dense", "sparse", "low-rank"}
+    kind : {"zero", "identity", "dense", "sparse", "low-rank"}
         How W is held: not at all, in `matrix`, or as ``u @ v.T + diag(shift)``.
     degrees, diagonal : ndarray
         The diagonals of D and of W.
@@ -60,10 +60,18 @@ class Factor:
     _sketch: Factor | None = None
 
     @classmethod
-    def identity(cls, size: int) -> Factor:
-        """Return the factor of a mode with no similarity."""
+    def neutral(cls, size: int, kronecker: str) -> Factor:
+        """Return the factor of a mode with no similarity, whose W is I."""
         ones = np.ones(size)
-        return cls("identity", ones, ones, ones)
+        if kronecker == "product":
+            return cls("identity", ones, ones, ones)
+        # In a sum, I − I would only add rounding errors.
+        return cls("zero", 0 * ones, 0 * ones, ones)
+
+    @property
+    def is_neutral(self) -> bool:
+        """Whether the mode has no similarity."""
+        return self.kind in ("zero", "identity")
 
     @classmethod
     def of(cls, graph: Graph, normalized: bool) -> Factor:
@@ -103,13 +111,13 @@ class Factor:
         """The multiply-adds for each cell of a product, as dense ones."""
         if self.kind == "sparse":
             return float(_SPARSE_COST * self.matrix.nnz / self.size)
-        return {"identity": 0, "dense": self.size, "low-rank": 2 * self.u.shape[1]}[self.kind]
+        return float({"dense": self.size, "low-rank": 2 * self.u.shape[1]}.get(self.kind, 0))
 
     def dense(self) -> Floats:
         """Return W as an array."""
         if self.kind == "low-rank":
             return self.u @ self.v.T + np.diag(self.shift)
-        return np.eye(self.size) if self.kind == "identity" else _dense(self.matrix)
+        return np.diag(self.diagonal) if self.is_neutral else _dense(self.matrix)
 
     @cached_property
     def spectrum(self) -> tuple[Floats, Floats]:
@@ -135,7 +143,7 @@ def _cheapest_form(graph: Graph) -> tuple[Matrix, Floats | None]:
     """Return W as a matrix or as a root; the other is None."""
     if graph.root is not None and 0 < 2 * graph.root.shape[1] < len(graph.root):
         return None, graph.root
-    matrix = graph.dense() if graph.matrix is None else graph.matrix
+    matrix: Matrix = graph.dense() if graph.matrix is None else graph.matrix
     size = matrix.shape[0]
     if size <= _ALWAYS_SPARSE_UP_TO:
         return sparse.csr_array(matrix), None

@@ -14,8 +14,8 @@ def holds(system: System) -> bool:
 
 def cost(system: System) -> float:
     """Estimate the work, in float64 multiply-adds of a matrix product."""
-    sizes = [factor.size for factor in system.factors if factor.kind != "identity"]
-    distinct = {factor for factor in system.factors if factor.kind != "identity"}
+    sizes = [factor.size for factor in system.factors if not factor.is_neutral]
+    distinct = {factor for factor in system.factors if not factor.is_neutral}
     # A small eigendecomposition runs far below the rate of a matrix product.
     eigen = sum(10 * factor.size**3 + 4000 * factor.size**2 for factor in distinct)
     return float(eigen + system.cells.size * (2 * sum(sizes) + 200))
@@ -23,7 +23,7 @@ def cost(system: System) -> float:
 
 def solve(system: System) -> Floats:
     """Return F, as in section 5 of Kashima et al. (2009) but for any number of types."""
-    modes = {m: f.spectrum for m, f in enumerate(system.factors) if f.kind != "identity"}
+    modes = {m: f.spectrum for m, f in enumerate(system.factors) if not f.is_neutral}
     tensor = system.dense_targets()
     for mode, (_, vectors) in modes.items():
         tensor = _multiply(tensor, vectors.T, mode)
