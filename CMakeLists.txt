@@ -34,6 +34,9 @@ if(NOT MSVC)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     # Clang reports each loop that the baseline instruction set cannot vectorise.
     target_compile_options(_core PRIVATE -Wno-pass-failed)
+  else()
+    # Jamming turns the sparse product's vector loop into a scalar one, ten times slower.
+    target_compile_options(_core PRIVATE -fno-loop-unroll-and-jam)
   endif()
   if(KRONLINK_WERROR)
     target_compile_options(_core PRIVATE -Werror)

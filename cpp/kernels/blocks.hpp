@@ -38,12 +38,21 @@ void transpose_4x4(const T* in, Index in_stride, T* out, Index out_stride) {
     _mm_storeu_ps(out + out_stride, b);
     _mm_storeu_ps(out + 2 * out_stride, c);
     _mm_storeu_ps(out + 3 * out_stride, d);
-    return;
+  } else {
+    for (int j = 0; j < 4; j += 2) {
+      for (int i = 0; i < 4; i += 2) {
+        const T* from = in + i * in_stride + j;
+        const __m128d a = _mm_loadu_pd(from), b = _mm_loadu_pd(from + in_stride);
+        _mm_storeu_pd(out + j * out_stride + i, _mm_unpacklo_pd(a, b));
+        _mm_storeu_pd(out + (j + 1) * out_stride + i, _mm_unpackhi_pd(a, b));
+      }
+    }
   }
-#endif
+#else
   for (int j = 0; j < 4; ++j) {
     for (int i = 0; i < 4; ++i) out[j * out_stride + i] = in[i * in_stride + j];
   }
+#endif
 }
 
 template <class T>

@@ -13,7 +13,7 @@ struct Dots {
 // Adds line(row, type, worker) over all lines.
 template <class Line>
 auto sum_lines(const Shape& shape, const Team& team, const Line& line) {
-  const Index tile = ceil_div(1 << 16, shape.types * shape.cols);
+  const Index tile = std::min(ceil_div(1 << 16, shape.types * shape.cols), ceil_div(shape.rows, 2));
   return team.sum_tiles(shape.rows, tile, [&](Index begin, Index end, int worker) {
     decltype(line(begin, begin, worker)) total{};
     for (Index row = begin; row < end; ++row) {
@@ -31,7 +31,7 @@ class ConjugateGradients {
                      T* p, T* q)
       : layout_(system.layout),
         sigma_(static_cast<T>(system.sigma)),
-        diagonal_(system, mask),
+        diagonal_(system, mask, team),
         team_(team),
         x_(x),
         r_(r),
@@ -59,9 +59,9 @@ class ConjugateGradients {
  private:
   // Adds run(diagonal, line's offset, first, last) over all stored cells.
   template <class Run>
-  auto sum_cells(const Run& run) const {
-    return sum_lines(layout_.shape, team_, [&](Index row, Index type, int) {
-      const LineDiagonal<T> diagonal = diagonal_.line(row, type);
+  auto sum_cells(const Run& run) {
+    return sum_lines(layout_.shape, team_, [&](Index row, Index type, int worker) {
+      const LineDiagonal<T> diagonal = diagonal_.line(row, type, worker);
       const Index offset = layout_.shape.offset(row, type);
       return layout_.sum_line(row, [&](Index first, Index last) {
         return vectorised([=] { return run(diagonal, offset, first, last); });
@@ -84,8 +84,8 @@ class ConjugateGradients {
 
   // q = A p. Returns p . q.
   double multiply(Coupling<T>& coupling) {
-    return coupling.apply(p_, q_, [&](Index row, Index type, const T* coupled, int) {
-      const LineDiagonal<T> line = diagonal_.line(row, type);
+    return coupling.apply(p_, q_, [&](Index row, Index type, const T* coupled, int worker) {
+      const LineDiagonal<T> line = diagonal_.line(row, type, worker);
       const Index at = layout_.shape.offset(row, type);
       return layout_.sum_line(row, [&](Index first, Index last) {
         return vectorised([=, p = p_ + at, q = q_ + at, sigma = sigma_] {

@@ -27,15 +27,18 @@ template <class T>
 void sparse_times(const Csr<T>& matrix, Index first_row, View<const T> in, View<T> out) {
   constexpr Index strip = kStrip<T>;
   const auto multiply = [=](Index col, auto width) {
+    const Index count = width;
     for (Index i = 0; i < out.rows; ++i) {
       if (i + kRowsAhead < out.rows) prefetch(out[i + kRowsAhead] + col, width);
       T sum[strip] = {};
       for (Index e = matrix.starts[first_row + i]; e < matrix.starts[first_row + i + 1]; ++e) {
         const T weight = matrix.values[e];
         const T* from = in[matrix.indices[e]] + col;
-        for (Index j = 0; j < width; ++j) sum[j] += weight * from[j];
+#pragma omp simd
+        for (Index j = 0; j < count; ++j) sum[j] += weight * from[j];
       }
-      for (Index j = 0; j < width; ++j) out[i][col + j] = sum[j];
+#pragma omp simd
+      for (Index j = 0; j < count; ++j) out[i][col + j] = sum[j];
     }
   };
   vectorised([=] {

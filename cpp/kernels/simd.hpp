@@ -5,7 +5,7 @@
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define KRONLINK_X86 1
-#include <xmmintrin.h>
+#include <emmintrin.h>
 #endif
 
 namespace kronlink {
@@ -27,16 +27,17 @@ inline InstructionSet best_instruction_set() {
 inline std::atomic<InstructionSet> instruction_set{best_instruction_set()};
 
 #ifdef KRONLINK_X86
-// `flatten` inlines the loop into a function that may use the wider instructions.
+// `flatten` inlines the loop into a function that may use the wider instructions. The copy tells
+// the compiler that no store changes what the loop captured: otherwise it stays scalar.
 template <class Loop>
 __attribute__((target("avx2,fma"), flatten)) auto run_avx2(const Loop& loop) {
-  return loop();
+  return Loop(loop)();
 }
 
 template <class Loop>
 __attribute__((target("avx2,fma,avx512f,avx512vl,avx512bw,avx512dq"), flatten)) auto run_avx512(
     const Loop& loop) {
-  return loop();
+  return Loop(loop)();
 }
 #endif
 
@@ -47,7 +48,7 @@ auto vectorised(const Loop& loop) {
   if (chosen == InstructionSet::avx512) return run_avx512(loop);
   if (chosen == InstructionSet::avx2) return run_avx2(loop);
 #endif
-  return loop();
+  return Loop(loop)();
 }
 
 // Hardware prefetchers do not follow a walk down the columns of a wide matrix.

@@ -25,7 +25,7 @@ class Solver {
         team_(team),
         x_(x),
         mask_(system, team),
-        diagonal_(system, mask_),
+        diagonal_(system, mask_, team),
         exact_(system.factors, system.kronecker, layout_, team),
         target_lines_(team.threads) {}
 
@@ -117,10 +117,12 @@ class Solver {
     return std::sqrt(sum_lines(layout_.shape, team_, [&](Index row, Index type, int worker) {
       const double* target = target_line(row, type, worker);
       return layout_.sum_line(row, [=](Index first, Index last) {
-        double squares = 0;
+        return vectorised([=] {
+          double squares = 0;
 #pragma omp simd reduction(+ : squares)
-        for (Index j = first; j < last; ++j) squares += target[j] * target[j];
-        return squares;
+          for (Index j = first; j < last; ++j) squares += target[j] * target[j];
+          return squares;
+        });
       });
     }));
   }
@@ -131,9 +133,9 @@ class Solver {
     sum_lines(layout_.shape, team_, [&](Index row, Index type, int worker) {
       const double* from = line(row, type, worker);
       float* to = out + layout_.shape.offset(row, type);
-      for (Index j = layout_.first_col(row); j < layout_.shape.cols; ++j) {
-        to[j] = static_cast<float>(scale * from[j]);
-      }
+      vectorised([=, first = layout_.first_col(row), last = layout_.shape.cols] {
+        for (Index j = first; j < last; ++j) to[j] = static_cast<float>(scale * from[j]);
+      });
       return 0;
     });
   }
@@ -154,7 +156,7 @@ class Solver {
   void measure(Coupling<C>& coupling, const C* solution, C* work, T* r) {
     const auto finish = [&](Index row, Index type, const C* coupled, int worker) {
       const double* target = target_line(row, type, worker);
-      const LineDiagonal<double> line = diagonal_.line(row, type);
+      const LineDiagonal<double> line = diagonal_.line(row, type, worker);
       const Index at = layout_.shape.offset(row, type);
       return layout_.sum_line(row, [&](Index first, Index last) {
         return vectorised([=, x = x_ + at, sigma = system_.sigma, scale = 1 / target_norm_] {

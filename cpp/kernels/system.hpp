@@ -27,32 +27,25 @@ struct System {
 // The diagonal parts of a system along one line. They are cheaper to recompute than to load.
 template <class T>
 struct LineDiagonal {
-  const std::uint8_t* known;
-  const T *col_degrees, *col_diagonals;
-  T mu, degree_base, degree_scale, self_base, self_scale;
+  const T *weights, *col_degrees, *col_diagonals;
+  T degree_base, degree_scale, self_base, self_scale;
 
-  T weight(Index j) const { return known[j] ? T{1} : mu; }
   T degree(Index j) const { return degree_base + degree_scale * col_degrees[j]; }
   // g + sigma D
-  T outer(Index j) const { return weight(j) + degree(j); }
+  T outer(Index j) const { return weights[j] + degree(j); }
   // The diagonal of the whole matrix, which rounding must not take below g.
   T jacobi(Index j) const {
     const T laplacian = degree(j) - (self_base + self_scale * col_diagonals[j]);
-    return weight(j) + (laplacian > 0 ? laplacian : T{0});
+    return weights[j] + (laplacian > 0 ? laplacian : T{0});
   }
 };
 
-// Which cells are known. At mu = 1 that makes no difference, and one line serves for all.
+// Which cells are known. At mu = 1 that makes no difference, and nothing is stored.
 class KnownMask {
  public:
   KnownMask(const System& system, const Team& team) : shape_(system.layout.shape) {
-    const bool uniform = system.mu == 1;
-    known_ = storage_.reserve<std::uint8_t>(uniform ? shape_.cols : shape_.size());
-    if (uniform) {
-      std::fill_n(known_, shape_.cols, 1);
-      shape_ = {};
-      return;
-    }
+    if (system.mu == 1) return;
+    known_ = storage_.reserve<std::uint8_t>(shape_.size());
     team.for_tiles(shape_.rows, 64, [&](Index begin, Index end, int) {
       for (Index row = begin; row < end; ++row) {
         for (Index type = 0; type < shape_.types; ++type) {
@@ -71,29 +64,33 @@ class KnownMask {
  private:
   Shape shape_;
   Buffer storage_;
-  std::uint8_t* known_;
+  std::uint8_t* known_ = nullptr;
 };
 
 template <class T>
 class Diagonal {
  public:
-  Diagonal(const System& system, const KnownMask& mask)
+  Diagonal(const System& system, const KnownMask& mask, const Team& team)
       : system_(system),
         mask_(mask),
+        weights_(team.threads, std::vector<T>(system.layout.shape.cols, T{1})),
         col_degrees_(system.degrees[2].begin(), system.degrees[2].end()),
         col_diagonals_(system.diagonals[2].begin(), system.diagonals[2].end()) {}
 
-  LineDiagonal<T> line(Index row, Index type) const {
+  // The result holds until this worker asks for another line.
+  LineDiagonal<T> line(Index row, Index type, int worker) {
+    T* weights = weights_[worker].data();
+    if (system_.mu != 1) {
+      // Compilers do not vectorise a sum that reads bytes, so they are widened here.
+      vectorised([=, known = mask_.line(row, type), first = system_.layout.first_col(row),
+                  last = system_.layout.shape.cols, mu = static_cast<T>(system_.mu)] {
+        for (Index j = first; j < last; ++j) weights[j] = known[j] + (1 - known[j]) * mu;
+      });
+    }
     const auto [degree_base, degree_scale] = combine(system_.degrees, row, type);
     const auto [self_base, self_scale] = combine(system_.diagonals, row, type);
-    return {mask_.line(row, type),
-            col_degrees_.data(),
-            col_diagonals_.data(),
-            static_cast<T>(system_.mu),
-            degree_base,
-            degree_scale,
-            self_base,
-            self_scale};
+    return {weights,   col_degrees_.data(), col_diagonals_.data(), degree_base, degree_scale,
+            self_base, self_scale};
   }
 
  private:
@@ -106,6 +103,7 @@ class Diagonal {
 
   const System& system_;
   const KnownMask& mask_;
+  std::vector<std::vector<T>> weights_;
   std::vector<T> col_degrees_, col_diagonals_;
 };
 

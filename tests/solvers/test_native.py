@@ -59,7 +59,7 @@ def test_each_kind_of_factor_meets_tol(kind, form, kronecker, laplacian, instruc
     net, arrays = problem(kind, form)
     settings = {"kronecker": kronecker, "laplacian": laplacian, "sigma": 0.7, "mu": 0.2}
     model = kl.LinkPropagation.paper(**settings).fit(net)
-    assert [factor.kind for factor in model._system().factors] == [form, "identity", form]
+    assert [factor.kind for factor in model._system().factors[::2]] == [form, form]
     residual = explicit.residual(model.scores(), *arrays, **settings)
     assert residual <= 1e-6
     assert model.residual_ == pytest.approx(residual, rel=1e-3)
@@ -121,9 +121,14 @@ def test_a_sketch_is_corrected_to_tol_however_poor(kronecker, smooth):
 
 @pytest.mark.parametrize("kronecker", ["sum", "product"])
 def test_goes_on_in_float64_where_float32_stalls(kronecker):
-    net, arrays = problem("bipartite", "dense", 40)
+    rng = np.random.default_rng(0)
+    chain = np.diag(10 ** rng.uniform(-3, 0, 39), 1)
+    chain += chain.T + np.eye(40)
+    arrays = explicit.random_links(rng, (40, 40), "bipartite"), chain, chain
     model = kl.LinkPropagation.paper(kronecker, sigma=1e8, mu=0.01, solver="cg")
-    assert solve_directly(model, net).steps[2] > 0
+    _, in_float32, in_float64 = solve_directly(model, kl.Network.bipartite(*arrays)).steps
+    assert in_float32 > 0
+    assert in_float64 > 0
     assert explicit.residual(model.scores(), *arrays, kronecker, "combinatorial", 1e8, 0.01) <= 1e-6
 
 

@@ -1,5 +1,5 @@
 """Models that choose their own settings."""
 
-from kronlink.auto.tune import Tuned, tune
+from kronlink.auto.search import Tuned, tune
 
 __all__ = ["Tuned", "tune"]

@@ -35,10 +35,10 @@ class LinkPropagation(LinkModel):
     kronecker : {"sum", "product"}
         With "sum", two pairs are similar if they share one end and their other ends are similar.
         With "product", if both ends are similar.
-    sigma : float
-        How strongly similar pairs are pulled together.
+    sigma : float, optional
+        How strongly similar pairs are pulled together. By default 1, or 0.03 for real values.
     mu : float, optional
-        How strongly unknown cells are pulled to zero. By default 1, or 0.001 for real values.
+        How strongly unknown cells are pulled to zero. By default 1, or 0.0001 for real values.
     laplacian : {"normalized", "combinatorial"}
         I − D^(−1/2) W D^(−1/2), or D − W.
     targets : {"binary", "fisher", "values"}, optional
@@ -84,7 +84,7 @@ class LinkPropagation(LinkModel):
         self,
         kronecker: str = "sum",
         *,
-        sigma: float = 1.0,
+        sigma: float | None = None,
         mu: float | None = None,
         laplacian: str = "normalized",
         targets: str | None = None,
@@ -215,8 +215,9 @@ class LinkPropagation(LinkModel):
         require_memory(_BYTES_A_CELL * network.cells.size, "an exact solve", way_out)
         modes = self._modes()
         self.weights_ = {name: modes.weights(axis) for axis, name in enumerate(AXES)}
-        system = self._system()
-        solution = self._solve(system)
+        with serial_blas():
+            system = self._system()
+            solution = self._solve(system)
         self._mean = -system.target_offset if self._targets() == "values" else 0.0
         self._tensor = solution.tensor
         self.solver_, self.residual_ = solution.solver, solution.residual
@@ -247,11 +248,12 @@ class LinkPropagation(LinkModel):
         with serial_blas():
             rows, types = self._factor(0), self._factor(2)
             cols = rows if cells.symmetric else self._factor(1)
-        mu = self.mu or (0.001 if cells.real else 1.0)
+        sigma = self.sigma or (0.03 if cells.real else 1.0)
+        mu = self.mu or (1e-4 if cells.real else 1.0)
         targets, scale, offset = _encode_targets(self.network_, self._targets())
         factors = rows, types, cols
         return System(
-            cells, targets, factors, self.kronecker, self.sigma, mu, cells.symmetric, scale, offset
+            cells, targets, factors, self.kronecker, sigma, mu, cells.symmetric, scale, offset
         )
 
     def _solve(self, system: System) -> Solution:
@@ -287,7 +289,7 @@ class LinkPropagation(LinkModel):
             ],
             kronecker=self.kronecker,
             normalized=self.laplacian == "normalized",
-            sigma=self.sigma,
+            sigma=system.sigma,
             tol=self.tol,
             max_iter=self.max_iter,
         )
@@ -300,13 +302,13 @@ class LinkPropagation(LinkModel):
         check_choice("backend", self.backend, ("native", "reference"))
         solvers = ("auto", "cg", "spectral") if self.backend == "native" else ("auto", "cg")
         check_choice(f"solver (with backend={self.backend!r})", self.solver, solvers)
-        check_positive("sigma", self.sigma)
         check_positive("tol", self.tol)
         check_share("topology", self.topology)
         check_share("type_similarity", self.type_similarity)
         check_count("max_iter", self.max_iter)
-        if self.mu is not None:
-            check_positive("mu", self.mu)
+        for name in ("sigma", "mu"):
+            if getattr(self, name) is not None:
+                check_positive(name, getattr(self, name))
         for name in ("neighbors", "n_threads"):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name))

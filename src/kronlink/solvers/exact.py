@@ -15,6 +15,7 @@ from kronlink.solvers.system import System
 
 # The memory passes of one iteration cost about as much as this many multiply-adds a cell.
 _PASSES_COST = 100
+_CELL_PASS_COST = _PASSES_COST / 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def solve(
     closed = solver == "spectral"
     # The kernel checks a closed form's residual too, and iterates from it if it falls short.
     tensor = spectral.solve(system) if closed else np.zeros(system.cells.shape)
-    threads = thread_count(n_threads, system.cells.size)
+    threads = thread_count(n_threads, system.cells.size * _cell_cost(system) / _CELL_PASS_COST)
     with serial_blas(), _Digits(tol) as on_step:
         sketches = tuple(factor if closed else factor.sketch(threads) for factor in system.factors)
         residual, *steps = _core.solve(
@@ -56,6 +57,10 @@ def solve(
     return Solution(tensor, solver, residual, (steps[0], steps[1], steps[2]))
 
 
+def _cell_cost(system: System) -> float:
+    return sum(factor.cost for factor in system.factors) + _PASSES_COST
+
+
 def _cg_cost(system: System, tol: float) -> float:
     """Estimate CG's work in float64 multiply-adds, from a bound on the condition number."""
     if system.kronecker == "sum":
@@ -64,11 +69,10 @@ def _cg_cost(system: System, tol: float) -> float:
         largest = math.prod(float(factor.degrees.max()) for factor in system.factors)
     condition = 1 + system.sigma * max(largest, 0)
     steps = 0.5 * math.sqrt(condition) * math.log(2 / tol)
-    per_cell = sum(factor.cost for factor in system.factors) + _PASSES_COST
     # float32 halves the cost, and so does symmetry. Dense similarities mix fast, so CG beats the
     # bound on them by far.
     mixing = 0.25 if all(factor.kind != "sparse" for factor in system.factors[::2]) else 1
-    return mixing * steps * per_cell * system.cells.size / (4 if system.symmetric else 2)
+    return mixing * steps * _cell_cost(system) * system.cells.size / (4 if system.symmetric else 2)
 
 
 class _Digits:
