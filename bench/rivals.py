@@ -105,7 +105,7 @@ def expert_cg(work):
 
 
 def expert_eigh(work):
-    """The closed form of the sum at mu = 1, for one type."""
+    """Use the closed form of the sum at mu = 1, for one type."""
     problem = Problem(work)
 
     def spectrum(degrees, w):
