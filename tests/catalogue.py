@@ -11,6 +11,20 @@ MODELS = [
     kl.LinkPropagation(),
     kl.LinkPropagation.paper(),
 ]
+# The classes that raise ValueError on a network without node information.
+NEED_INFORMATION = set()
+KINDS = ("bipartite", "undirected", "directed")
+
+
+def name_of(model):
+    return type(model).__name__
+
+
+def assert_same_scores(actual, expected, rtol=1e-5):
+    """Allow for float32, in which a score near zero has the rounding error of the largest."""
+    assert np.shape(actual) == np.shape(expected)
+    atol = rtol * np.abs(np.asarray(expected)).max(initial=0)
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=atol, equal_nan=False)
 
 
 def supports(model, network):
@@ -21,8 +35,14 @@ def supports(model, network):
     )
 
 
-def random_network(kind, size=30, types=None, density=0.2, unknown=0.0, seed=0):
+def random_network(kind, *args, **options):
     """Return a network whose links depend neither on each other nor on its similarities."""
+    links, information = random_inputs(kind, *args, **options)
+    return getattr(kl.Network, kind)(links, **information)
+
+
+def random_inputs(kind, size=30, types=None, density=0.2, unknown=0.0, seed=0):
+    """Return the links of `random_network`, and its similarities by the name of their argument."""
     rng = np.random.default_rng(seed)
     n_cols = size - 5 if kind == "bipartite" else size
     links = (rng.random((size, n_cols, types or 1)) < density).astype(float)
@@ -38,8 +58,8 @@ def random_network(kind, size=30, types=None, density=0.2, unknown=0.0, seed=0):
         return np.exp(-10 * ((points[:, None] - points) ** 2).sum(axis=2))
 
     if kind == "bipartite":
-        return kl.Network.bipartite(links, rows=similarity(size), cols=similarity(n_cols))
-    return getattr(kl.Network, kind)(links, nodes=similarity(size))
+        return links, {"rows": similarity(size), "cols": similarity(n_cols)}
+    return links, {"nodes": similarity(size)}
 
 
 def spied(model):
