@@ -19,6 +19,9 @@ pytestmark = pytest.mark.usefixtures("network")
         ("predict", "needs a LINKS file"),
         ("predict absent.tsv", "absent.tsv"),
         ("predict absent.tsv -o top.json", "cannot write top.json"),
+        ("evaluate absent.tsv --plot roc.docx", "end the name in .png"),
+        ("evaluate absent.tsv --plot plots/roc.png", "there is no folder plots"),
+        ("predict links.tsv --categories family", "--categories needs --features"),
         ("predict links.tsv --new-nodes drugs.tsv", "for one set of nodes"),
         ("predict links.tsv --top 0", "--top: must be a whole number"),
         ("predict links.tsv --set sigma", "NAME=VALUE"),
@@ -44,6 +47,11 @@ pytestmark = pytest.mark.usefixtures("network")
 )
 def test_mistakes_get_one_line_that_names_the_cause(cli, line, message):
     assert message in cli.error(line)
+
+
+def test_a_plot_without_matplotlib_fails_before_any_work(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.backend_bases", None)
+    assert "kronlink[plot]" in cli.error("evaluate absent.tsv --plot roc.png")
 
 
 def test_names_that_match_nothing_get_examples_and_a_hint(cli):

@@ -66,6 +66,11 @@ def test_ranking_flags(cli, model):
     assert_same(cli.table(f"predict links.tsv {BOTH} {flags}"), expected)
 
 
+def test_an_empty_ranking_is_explained(cli, network):
+    assert cli.table(f"predict links.tsv {BOTH} --among unknown").empty
+    assert "no candidates" in cli.err
+
+
 def test_model_and_parameters(cli, network):
     flags = "--model paper --set kronecker=product --set sigma=1e-1"
     expected = kl.LinkPropagation.paper("product", sigma=0.1).fit(network).top_k()
@@ -95,8 +100,35 @@ def test_unseen_nodes(cli, model):
     unseen = pd.read_csv("drugs.tsv", sep="\t", index_col=0)[:2].set_axis(["new_1", "new_2"])
     unseen.to_csv("unseen.csv")
     table = cli.table(f"predict links.tsv {BOTH} --new-rows unseen.csv")
-    assert list(table.iloc[:, 0]) == ["new_1", "new_2"]
-    assert np.allclose(table.iloc[:, 1:], model.predict_new(rows=unseen))
+    scores = model.predict_new(rows=unseen).stack().sort_values(ascending=False)
+    assert list(table.columns) == ["source", "target", "score", "rank"]
+    assert np.allclose(table["score"][:9], scores["new_1"])
+    best = cli.table(f"predict links.tsv {BOTH} --new-rows unseen.csv --per all --top 3")
+    assert list(zip(best["source"], best["target"], strict=True)) == list(scores.index[:3])
+    unseen.rename_axis("drug").melt(ignore_index=False).to_csv("rows.csv", header=False)
+    assert_same(cli.table(f"predict links.tsv {BOTH} --new-rows rows.csv"), table)
+
+
+def test_unseen_nodes_of_a_typed_network(cli):
+    Path("triples.txt").write_text("P1 binds P2\nP2 blocks P3\nP3 binds P4\nP1 blocks P4\n")
+    Path("all.fa").write_text(">P1\nMKVLA\n>P2\nCDECD\n>P3\nGHIGH\n>P4\nWYWYW\n>P5\nMKV\n")
+    Path("new.fa").write_text(">sp|Q1|X_YEAST\nMKVL\n")
+    line = (
+        "predict triples.txt --kind directed --type-column 1 --sequences all.fa --new-nodes new.fa"
+    )
+    table = cli.table(f"{line} --sequence-key accession --per source,type --top 1")
+    expected = [["Q1", "P2", "binds"], ["Q1", "P4", "blocks"]]
+    assert table[["source", "target", "type"]].to_numpy().tolist() == expected
+    assert "P5" not in set(cli.table(line)["target"])
+
+
+def test_flags_for_a_feature_table(cli, network):
+    traits = pd.DataFrame({"family": [1, 2, 3] * 4, "size": range(12), "code": network.row_names})
+    traits.to_csv("traits.csv", index=False)
+    table = cli.table("predict links.tsv --features traits.csv --name-column code --categories 0")
+    features = kl.Features(traits.set_index("code").astype({"family": "category"}))
+    same = kl.Network.bipartite(kl.read_links("links.tsv"), features)
+    assert_same(table, MODELS[DEFAULT_MODEL]().fit(same).top_k())
 
 
 def test_features_distances_and_sequences(cli, network):
@@ -118,7 +150,7 @@ def test_features_distances_and_sequences(cli, network):
     Path("new.fa").write_text(">new_1\nMKVMKVACDE\n")
     line = f"predict links.tsv {flags} --new-cols new.csv"
     assert "in the order ['far.csv', 'targets.fa']" in cli.error(line)
-    assert cli.table(f"{line} --new-cols new.fa")["new_1"].gt(0).sum() == 12
+    assert cli.table(f"{line} --new-cols new.fa")["target"].tolist() == ["new_1"] * 10
     assert "Pass --distances" in cli.error("predict links.tsv --similarity far.csv")
 
 

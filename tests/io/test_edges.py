@@ -165,7 +165,7 @@ def test_names_translate_ids(file):
     path = file("1 2\n2 3\n")
     expected = [["a b", '"c'], ['"c', "NA"]]
     named = file('nodeID nodeLabel\n3 NA\n1 a b\n2 "c\n', "names.txt")
-    assert read_names(named) == ["NA", "a b", '"c']
+    assert read_names(named) == ["a b", '"c', "NA"]  # by id, as names= takes them
     assert rows(read_links(path, names=named)) == expected
     assert rows(read_links(path, names=["a b", '"c', "NA"])) == expected
     with pytest.raises(ValueError, match="index_base=0"):

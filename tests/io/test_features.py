@@ -48,6 +48,13 @@ def test_a_first_column_of_whole_numbers(file):
     assert read_features(path, name_column=False).X.shape == (2, 2)
 
 
+def test_a_first_column_of_categories(file):
+    text = "diet,species\nseeds,s1\nseeds,s2\nfruit,s3\n"
+    assert list(read_features(file(text), header=True).X.index) == ["s1", "s2", "s3"]
+    with pytest.raises(ValueError, match="name_column="):
+        read_features(file(text.replace("species", "Art")), header=True)
+
+
 def test_a_slip_does_not_make_numbers_categories(file):
     with pytest.raises(ValueError, match="line 6 has '<1'"):
         read_features(file(TRAITS + "s5,<1,fruit\n"))
@@ -80,6 +87,20 @@ def test_fasta(file, content):
 def test_bad_fasta(file, text, message):
     with pytest.raises(ValueError, match=message):
         read_sequences(file(text))
+
+
+@pytest.mark.parametrize(
+    ("key", "name"), [("accession", "P00533"), ("gene", "EGFR"), (r"\|(\w+) ", "EGFR_HUMAN")]
+)
+def test_a_key_picks_the_name_in_a_title(file, key, name):
+    path = file(">sp|P00533|EGFR_HUMAN Receptor OS=Homo sapiens GN=EGFR PE=1\nMRP\n")
+    assert read_sequences(path, key=key).mapping == {name: "MRP"}
+
+
+@pytest.mark.parametrize("key", ["gene", "genes", "("])
+def test_a_key_that_picks_nothing(file, key):
+    with pytest.raises(ValueError, match="key"):
+        read_sequences(file(FASTA), key=key)
 
 
 @pytest.mark.parametrize("title", ["", "name\n", "# drugs\n"])

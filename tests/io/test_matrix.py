@@ -159,3 +159,9 @@ def test_small_files_that_declare_too_much(file, monkeypatch, form):
     monkeypatch.setenv("KRONLINK_MEMORY_GB", "0.001")
     with pytest.raises(MemoryError, match=r"input\.txt"):
         read_links(file(HUGE[form]))
+
+
+@pytest.mark.parametrize("declared", ["general\n0 5\n", "symmetric\n2 9\n1\n2\n3\n"])
+def test_an_impossible_shape_never_reaches_the_parser(file, declared):
+    with pytest.raises(ValueError, match="cannot be"):
+        read_links(file(f"%%MatrixMarket matrix array real {declared}"))

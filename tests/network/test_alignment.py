@@ -61,6 +61,19 @@ def test_a_names_file_names_matrices_and_ids(tmp_path):
     assert_array_equal(matrix_of(net), [[1, 0, 0.5], [0, 0, 0], [0.5, 0, 1]])
 
 
+@pytest.mark.parametrize("text", ['name\n"a"\n"b"\n"c"\n', "# ids\n2\tb\n1\ta\n3\tc\n"])
+def test_a_names_file_is_read_as_the_readers_do(tmp_path, text):
+    path = tmp_path / "names.txt"
+    path.write_text(text)
+    assert list(Network.undirected(1 - np.eye(3), names=path).row_names) == ["a", "b", "c"]
+
+
+def test_names_that_differ_only_by_case_are_pointed_out():
+    net = Network.undirected(Edges([("EGFR", "KIT"), ("egfr", "ABL1")]))
+    assert net.shape == (4, 4)
+    assert "letter case: 'EGFR', 'egfr'" in repr(net)
+
+
 def test_names_align_an_unnamed_matrix_with_named_links():
     net = Network.undirected(
         Edges([("c", "a"), ("a", "b")]), sparse.csr_array(S), names=list("abc")

@@ -132,7 +132,7 @@ def _add_predictions(parser: argparse.ArgumentParser) -> None:
         add(
             f"--new-{side}",
             **_FILES,
-            help=f"score unseen {what}, from their similarities to known ones or their features",
+            help=f"rank for unseen {what}, from their similarities, features or sequences",
         )
 
 
@@ -179,6 +179,25 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
         "--metric",
         choices=["cosine", "inner", "rbf", "tanimoto", "gower"],
         help="how features are compared (default: what suits the table)",
+    )
+    add(
+        "--name-column",
+        type=lambda text: False if text.lower() in ("none", "false") else text,
+        metavar="COLUMN",
+        help="the features' column of node names, by title or number from 0; or none",
+    )
+    add(
+        "--categories",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="features whose numbers are only codes",
+    )
+    add(
+        "--sequence-key",
+        metavar="KEY",
+        help="what in a FASTA title names the node: accession, gene or a regular expression "
+        "(default: the first word)",
     )
     add("--kmer", type=int, metavar="K", help="length of the words of a sequence (default: 3)")
 

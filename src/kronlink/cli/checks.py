@@ -1,5 +1,6 @@
 """Refusing flags that clash or would lose data, before any work is done."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,18 +14,24 @@ _RANKING = (
     *("sources_file", "targets_file", "types_file"),
 )
 _WITH_SAVED_MODEL = ("command", "load_model", "pairs", "encoding", "read")
+# Flags that are about one kind of node information: for reading it, and for comparing nodes by it.
+_READING = {"name_column": "features", "categories": "features", "sequence_key": "sequences"}
+_COMPARING = {"metric": "features", "kmer": "sequences"}
 
 
 def check_flags(args: Namespace) -> None:
     """Raise `UsageError` if a flag would be ignored, or an output would replace another file."""
     given = {name: value for name, value in vars(args).items() if value is not None}
     if "load_model" in given:
-        allowed = {*_WITH_SAVED_MODEL, *_OUTPUTS, *_UNSEEN, *_RANKING}
+        allowed = {*_WITH_SAVED_MODEL, *_OUTPUTS, *_UNSEEN, *_RANKING, *_READING}
         _exclude(given, "load_model", [name for name in given if name not in allowed])
     elif args.command == "predict" and "links" not in given:
         raise UsageError("predict needs a LINKS file, or --load-model")
+    for name, what in (_READING | _COMPARING).items():
+        if name in given and not any(flag.endswith((what, *_UNSEEN)) for flag in given):
+            raise UsageError(f"{_flag(name)} needs --{what}")
     for name in _UNSEEN:
-        _exclude(given, name, ["pairs", *_RANKING])
+        _exclude(given, name, ["pairs", "among", "only_new"])
     _exclude(given, "pairs", _RANKING)
     for role in given.get("only_new", ()):
         _exclude(given, "only_new", [role, f"{role}_file"])
@@ -51,6 +58,8 @@ def _check_outputs(outputs: dict[str, Path], inputs: list[Path]) -> None:
             raise UsageError(f"{flag} must name a file; {path} is a folder")
         if not path.parent.is_dir():
             raise UsageError(f"{flag} cannot write {path}: there is no folder {path.parent}")
+        if (path.is_file() or not path.exists()) and not os.access(path.resolve().parent, os.W_OK):
+            raise UsageError(f"{flag} cannot write {path}: its folder is read-only")
         for other, role in taken:
             if _same_file(path, other):
                 raise UsageError(f"{flag} would overwrite {other}, which is {role}")

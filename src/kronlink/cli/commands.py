@@ -12,9 +12,10 @@ import kronlink as kl
 from kronlink import io
 from kronlink.cli.errors import UsageError
 from kronlink.cli.files import chosen, read
-from kronlink.cli.inputs import read_held_out, read_network, read_unseen
+from kronlink.cli.inputs import read_held_out, read_network
 from kronlink.cli.messages import note
 from kronlink.cli.models import DEFAULT_MODEL, make_models
+from kronlink.cli.unseen import rank_unseen, read_unseen
 
 _PER = {"source": "source", "target": "target", "source,type": ("source", "type"), "all": None}
 
@@ -31,17 +32,19 @@ def predict(args: Namespace) -> None:
     if pairs is not None:
         table = pairs.assign(score=model.predict(pairs))
     elif unseen := read_unseen(args, model.network_):
-        if not hasattr(model, "predict_new"):
-            raise UsageError(f"{type(model).__name__} cannot score unseen nodes")
-        table = model.predict_new(**unseen)
+        per = _PER[args.per or ("target" if list(unseen) == ["cols"] else "source")]
+        table = rank_unseen(model, unseen, per=per, **chosen(k=args.top), **among)
     else:
         table = _ranking(model, args, among)
+    if table.empty:
+        note("no candidates: every pair that was asked for is known, or has no evidence")
     _write(table, args)
 
 
 def evaluate(args: Namespace) -> None:
     """Write each model's mean and spread over the folds, beside the baselines."""
     _try_output(args)
+    _try_plot(args.plot)
     models = make_models(args.model or [DEFAULT_MODEL], args.set or ())
     network = read_network(args)
     options = chosen(
@@ -118,6 +121,19 @@ def _try_output(args: Namespace) -> None:
             io.write_table(pd.DataFrame({"score": [0.0]}), trial)
         except ValueError as error:
             raise UsageError(str(error).replace(str(trial), str(args.output))) from error
+
+
+def _try_plot(path: Path | None) -> None:
+    """Fail now if the plot cannot be drawn, rather than after all the folds."""
+    if path is None:
+        return
+    try:
+        from matplotlib.backend_bases import FigureCanvasBase
+    except ImportError:
+        raise UsageError("--plot needs matplotlib: pip install 'kronlink[plot]'") from None
+    formats = FigureCanvasBase.get_supported_filetypes()
+    if path.suffix and path.suffix[1:].lower() not in formats:
+        raise UsageError(f"--plot cannot write {path}: end the name in .png, .pdf or .svg")
 
 
 def _write(table: pd.DataFrame, args: Namespace) -> None:

@@ -9,7 +9,11 @@ from typing import Any
 from kronlink.cli.arguments import separator, setting
 from kronlink.cli.errors import ReadError, UsageError
 
-_TEXT_OPTIONS: dict[str, Callable[[str], str]] = {"sep": separator, "sheet": str, "key": str}
+_TEXT_OPTIONS: dict[str, Callable[[str], Any]] = {
+    "sep": separator,
+    **dict.fromkeys(("sheet", "key"), str),
+    **dict.fromkeys(("columns", "categories"), lambda text: text.split(",")),
+}
 
 
 def chosen(**options: Any) -> dict[str, Any]:
@@ -29,7 +33,7 @@ def read(reader: Callable[..., Any], path: Path, args: Namespace, **options: Any
             raise UsageError(f"--read {file} takes {', '.join(accepted)}; got {name}")
         if name in _TEXT_OPTIONS:
             value = _TEXT_OPTIONS[name](text.partition("=")[2])
-        options[name] = value.split(",") if name == "columns" and isinstance(value, str) else value
+        options[name] = value
     try:
         return reader(path, **options)
     except ValueError as error:

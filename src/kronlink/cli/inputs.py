@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from kronlink import io
+from kronlink._text.names import NameList, load_names
 from kronlink.cli.arguments import INFORMATION
 from kronlink.cli.errors import UsageError
 from kronlink.cli.files import read
 from kronlink.cli.messages import note, with_flags
 from kronlink.cli.sides import describe_side, find_kind, find_side, link_names
-from kronlink.io.names import Names, load_names
 from kronlink.network import Distances, Edges, Network
 from kronlink.network.values import Meaning
 
@@ -39,7 +39,7 @@ def read_network(args: Namespace) -> Network:
         side = "nodes" if stated in ("rows", "cols") and "nodes" in sides else stated
         if side is not None and side not in sides:
             raise UsageError(f"--type-{what} needs links with types: name their --type-column")
-        data = _read_information(path, what, args)
+        data = read_information(path, what, args)
         sources = information.setdefault(side or find_side(data, sides, path, what), {})
         sources[f"{path} ({what})" if path.name in sources else path.name] = data
 
@@ -76,36 +76,15 @@ def read_held_out(path: Path, args: Namespace) -> pd.DataFrame:
     return table.assign(label=table.get("label", values)).drop(columns="weight")
 
 
-def read_unseen(args: Namespace, network: Network) -> dict[str, Any]:
-    """Read the files of unseen nodes, in the form of the information that the known ones have."""
-    if args.new_nodes and (not network.cells.one_set or args.new_rows or args.new_cols):
-        raise UsageError("--new-nodes is for one set of nodes, without --new-rows or --new-cols")
-    unseen: dict[str, dict[str, Any]] = {}
-    for side, axis in (("rows", 0), ("cols", 1), ("nodes", 0)):
-        paths, sources = getattr(args, f"new_{side}"), network.information[axis]
-        if paths is None:
-            continue
-        if len(paths) != len(sources):
-            raise UsageError(
-                f"--new-{side} needs a file for each source of information on the known {side}, "
-                f"in the order {list(sources)}; got {len(paths)}"
-            )
-        unseen[side] = {
-            key: read(io.read_sequences, path, args)
-            if repr(source).startswith("sequences")
-            else read(io.read_features, path, args).X
-            for path, (key, source) in zip(paths, sources.items(), strict=True)
-        }
-    return unseen
-
-
-def _read_name_files(args: Namespace) -> dict[str, Names]:
+def _read_name_files(args: Namespace) -> dict[str, NameList]:
     options = _NAME_OPTIONS.items()
     loaded = {s: load_names(getattr(args, o), args.encoding or "utf-8") for s, o in options}
     return {side: names for side, names in loaded.items() if names is not None}
 
 
-def _read_links(path: Path, args: Namespace, name_files: dict[str, Names], **options: Any) -> Any:
+def _read_links(
+    path: Path, args: Namespace, name_files: dict[str, NameList], **options: Any
+) -> Any:
     columns = ("source", "target", "type", "label", "weight")
     options |= {column: getattr(args, f"{column}_column") for column in columns}
     options |= {n: getattr(args, n) for n in ("layout", "header", "sep", "decimal", "sheet", "key")}
@@ -129,21 +108,23 @@ def _information_files(args: Namespace) -> Iterator[tuple[Path, str, str | None]
                 yield path, what, side
 
 
-def _read_information(path: Path, what: str, args: Namespace) -> Any:
+def read_information(path: Path, what: str, args: Namespace) -> Any:
+    """Read a file of node information. `what` is the flag that says what it holds."""
     if what == "features":
-        return read(io.read_features, path, args, metric=args.metric)
+        columns = {"name_column": args.name_column, "categories": args.categories}
+        return read(io.read_features, path, args, metric=args.metric, **columns)
     if what == "sequences":
-        return read(io.read_sequences, path, args, k=args.kmer)
+        return read(io.read_sequences, path, args, k=args.kmer, key=args.sequence_key)
     matrix = read(io.read_similarity, path, args)
     return Distances(matrix) if what == "distances" else matrix
 
 
-def _listed_names(name_files: dict[str, Names], sides: dict[str, Any]) -> dict[str, list[str]]:
+def _listed_names(name_files: dict[str, NameList], sides: dict[str, Any]) -> dict[str, list[str]]:
     """Return the names that files give to each side's positions."""
     listed = {}
     for side, names in name_files.items():
         if side not in sides:
             fitting = " or ".join("--" + _NAME_OPTIONS[s].replace("_", "-") for s in sides)
             raise UsageError(f"these links have no {side} to name: use {fitting}")
-        listed[side] = names.label(None, len(names.names), side)
+        listed[side] = names.in_order()
     return listed

@@ -10,7 +10,7 @@ from kronlink.cli.models import MODELS
 
 _COLUMNS = ("source", "target", "type", "label", "weight")
 _READING = (*_COLUMNS, "layout", "header", "sep", "decimal", "sheet", "key", "encoding")
-_ONLY_BY_READ = ("name_column", "columns")
+_ONLY_BY_READ = ("name_column", "columns", "categories")
 _NAMING = ("names", "row_names", "col_names")
 _SAME_NAME = (
     *("type_names", "index_base", "values", "link_if", "unlisted", "metric", "per", "among"),
@@ -37,7 +37,7 @@ _QUOTED = r"""'[^']*'|"[^"]*\""""
 # Quoted text is matched only to be skipped: it is the user's own.
 _OPTION = re.compile(
     rf"(?<!\w)(?:{_QUOTED})"
-    rf"|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>{_QUOTED}|[\w+-]+(?:\.\d[\w+-]*)?|\.\.\.|)"
+    rf"|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>{_QUOTED}|\[\d+\]|[\w+-]+(?:\.\d[\w+-]*)?|\.\.\.|)"
     r"|(?<![\w/.-])(?P<bare>[a-z]+_[a-z]+)\b(?!\.\w|/)"
 )
 
@@ -74,7 +74,7 @@ def _as_flag(found: re.Match[str], file: Path | None) -> str:
     name, value = found["name"], found["value"]
     if name is None:
         return _FLAGS.get(found["bare"], found[0])
-    value = "" if value == "..." else value[1:-1] if value[:1] in ("'", '"') else value
+    value = "" if value == "..." else value[1:-1] if value[:1] in ("'", '"', "[") else value
     typed = shlex.quote(value) if value else ""
     if file is not None and name in (*_READING, *_NAMING, *_ONLY_BY_READ):
         return f"--read {shlex.quote(str(file))} {name}={typed or '...'}"

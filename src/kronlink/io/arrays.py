@@ -9,8 +9,8 @@ import scipy.io
 import scipy.sparse
 
 from kronlink._memory import require_memory
+from kronlink._text.source import TOO_BIG, ZIP_MAGIC, damaged, open_zip
 from kronlink._types import Matrix
-from kronlink.io.source import TOO_BIG, ZIP_MAGIC, damaged, open_zip
 
 # A sparse matrix has no cost for each cell, but each node gets offsets and a name.
 _BYTES_PER_NODE = 100
@@ -29,7 +29,7 @@ def read_array(data: bytes, key: str | None) -> Matrix | None:
         array = _read_market(b"%%MatrixMarket" + data[banner.end() :].rstrip() + b"\n")
     else:
         return None
-    if array.dtype.kind not in "biuf" or array.ndim not in (2, 3):
+    if array.dtype.kind not in "biuf" or array.ndim not in (2, 3) or 0 in array.shape:
         raise ValueError(
             f"expected a matrix of real numbers; got {array.dtype} values of shape {array.shape}"
         )
@@ -79,7 +79,10 @@ def _read_npz(data: bytes, key: str | None) -> Matrix:
 
 def _read_market(data: bytes) -> Matrix:
     with damaged("Matrix Market"):
-        rows, cols, entries, form, field, _ = scipy.io.mminfo(io.BytesIO(data))
+        rows, cols, entries, form, field, symmetry = scipy.io.mminfo(io.BytesIO(data))
+    # SciPy's parser trusts the shape, and one like these can crash the interpreter.
+    if min(rows, cols) < 1 or (symmetry != "general" and rows != cols):
+        raise ValueError(f"it declares a {symmetry} matrix of {rows:,} × {cols:,}, which cannot be")
     if form == "array":
         require_memory(8 * rows * cols, f"a {rows:,} × {cols:,} matrix", TOO_BIG)
     _require_sparse([rows, cols], entries)

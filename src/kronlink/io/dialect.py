@@ -4,8 +4,8 @@ import csv
 import re
 from collections import Counter
 
-from kronlink.io.cells import is_value
-from kronlink.io.titles import is_title_row
+from kronlink._text.cells import counts_up, is_id, is_number, is_value
+from kronlink._text.titles import is_plain_title, is_title_row
 
 SPACES = " "  # as a separator, any run of spaces and tabs
 MOST_TITLE_ROWS = 10
@@ -87,6 +87,18 @@ def lacks_corner(rows: list[list[str]]) -> bool:
     if len(set(names)) < len(names) or len(set(first)) < len(first):
         return False
     return not {*first[:2]} & {cell for row in rows[1:] for cell in row[1:2] if not is_value(cell)}
+
+
+def count_row_numbers(rows: list[list[str]]) -> int:
+    """Count the untitled columns of row numbers that R and pandas put first, once for each save."""
+    first, *body = rows
+    count = next(at for at, title in enumerate([*first, "end"]) if title)
+    titles = first[count:]
+    if not body or not titles or not all(titles):
+        return 0
+    if any(map(is_number, titles)) and not counts_up(titles) and not is_plain_title(titles[0]):
+        return 0
+    return next((at for at in range(count) if not all(is_id(row[at]) for row in body)), count)
 
 
 def count_title_rows(rows: list[list[str]], lines: list[int]) -> int:

@@ -6,18 +6,20 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from kronlink._types import Floats
-from kronlink.io.cells import (
+from kronlink._text.cells import (
     Cells,
     as_names,
     as_numbers,
+    counts_up,
     is_binary,
+    is_id,
     is_number,
     is_value,
     number_names,
 )
+from kronlink._text.titles import is_title_row, starts_with_titles, words
+from kronlink._types import Floats
 from kronlink.io.table import Table
-from kronlink.io.titles import is_title_row, starts_with_titles, words
 
 Column: TypeAlias = str | int | None
 
@@ -48,7 +50,7 @@ class EdgeList:
             titles, header = commented, False
         elif by_title and header is False:
             raise ValueError(f"with header=False, give columns by position; got {by_title[0]!r}")
-        elif by_title:
+        elif by_title or (header is None and table.numbered):
             header = True
         self.roles = {role: find_column(role, column, titles) for role, column in given.items()}
         if len(set(self.roles.values())) < len(self.roles):
@@ -75,10 +77,8 @@ class EdgeList:
         """Return the columns that hold something and have no role."""
         return [
             at
-            for at in range(self._table.width)
-            if at not in self.roles.values()
-            and not self._is_row_number(at)
-            and (self._cells[:, at] != "").any()
+            for at in range(self._table.numbered, self._table.width)
+            if at not in self.roles.values() and (self._cells[:, at] != "").any()
         ]
 
     def names(self, role: str) -> Cells:
@@ -126,6 +126,7 @@ class EdgeList:
             len(spare) == 1
             and self.is_numeric(spare[0])
             and not self._titled(spare[0], _TYPE_WORDS)
+            and not self._may_be_shifted(spare[0])
         ):
             self._take_values(spare[0], "label", "weight")
             return
@@ -147,7 +148,12 @@ class EdgeList:
         shown = [repr(title) if title else str(at) for at, title in enumerate(self.titles)]
         ends = f"source={shown[self.roles['source']]}, target={shown[self.roles['target']]}"
         example = [cell.strip()[:30] for cell in self._cells[0, :6]]
-        if self._table.width == 3 and len(self.roles) == 2:
+        if self._table.width == 3 and self._may_be_shifted(spare[0]):
+            advice = (
+                f"say source={shown[1]}, target={shown[2]} if the first column only numbers the "
+                f"rows, or else weight={shown[spare[0]]}"
+            )
+        elif self._table.width == 3 and len(self.roles) == 2:
             triples = f"type={shown[1]} for rows of head, relation and tail, " * (spare != [1])
             advice = (
                 f"say type={shown[spare[0]]} if it holds link types, {triples}"
@@ -173,7 +179,7 @@ class EdgeList:
 
     def _find_ends(self, titles: list[str], header: bool | None) -> None:
         free = [at for at in range(len(titles)) if at not in self.roles.values()]
-        if len(free) > 2 and self._is_row_number(0):
+        while len(free) > 2 and free[0] < self._table.numbered:
             free = free[1:]
         if header or (header is None and is_title_row(titles)):
             lowered = [title.lower() for title in titles]
@@ -186,11 +192,11 @@ class EdgeList:
                     raise ValueError(f"there is no column left to be the {role}")
                 self.roles[role] = free.pop(0)
 
-    def _is_row_number(self, at: int) -> bool:
-        """Tell whether this is the untitled first column that R and pandas write."""
-        first, *rows = self._table.rows
-        titled = not first[0] and all(first[1:]) and not any(map(is_number, first))
-        return at == 0 and titled and all(is_number(row[0]) for row in rows)
+    def _may_be_shifted(self, at: int) -> bool:
+        """Tell whether rows of source, target and value may be rows of a number and two ids."""
+        values = self._sample(at)
+        ids = all(map(is_id, values)) and not all(map(is_binary, values))
+        return ids and len(values) > 2 and counts_up(self.names("source")[:1000])
 
     def _titled(self, at: int, wanted: set[str]) -> bool:
         return bool(wanted.intersection(words(self.titles[at])))

@@ -8,27 +8,32 @@ import numpy as np
 import pandas as pd
 
 from kronlink._checks import check_choice
-from kronlink._types import Ints
-from kronlink.io.arrays import read_array
-from kronlink.io.cells import (
+from kronlink._text.cells import (
     Cells,
     as_name,
     as_names,
     as_numbers,
+    counts_up,
     ends_with_total,
     is_gap,
     is_id,
     is_number,
     is_value,
 )
+from kronlink._text.names import NamesLike, load_names
+from kronlink._text.source import FilePath, about, as_text, read_bytes
+from kronlink._text.titles import is_id_title, is_plain_title, is_title
+from kronlink._types import Ints
+from kronlink.io.arrays import read_array
 from kronlink.io.edges import Column, find_column
-from kronlink.io.names import NamesLike, load_names
-from kronlink.io.source import FilePath, about, as_text, read_bytes
 from kronlink.io.table import Table
-from kronlink.io.titles import is_plain_title, is_title, words
 from kronlink.network import Features, Sequences
 
-_ID_WORDS = {"id", "identifier", "name", "node", "index", "accession", "cid", "entrez"}
+_FASTA_KEYS = {
+    None: r"(\S+)",
+    "accession": r"^(?:[a-z]{2,3}\|)?([^|\s]+)",
+    "gene": r"\b(?:GN=|gene=|gene_symbol:)([^\s\]]+)",
+}
 
 
 def read_features(
@@ -86,8 +91,10 @@ def read_features(
         return Features(values if rows is None else values.set_axis(rows), metric=metric)
 
 
-def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Sequences:
-    """Read a FASTA file. A sequence's name is the first word after its ``>``.
+def read_sequences(
+    path: FilePath, k: int = 3, *, key: str | None = None, encoding: str = "utf-8"
+) -> Sequences:
+    """Read a FASTA file.
 
     Parameters
     ----------
@@ -95,6 +102,10 @@ def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Se
         The file, which may be gzipped.
     k : int, default 3
         The length of the words by which sequences are compared.
+    key : str, optional
+        What in a title line names the sequence. By default its first word. In UniProt's
+        ``sp|P00533|EGFR_HUMAN ... GN=EGFR``, ``"accession"`` takes P00533 and ``"gene"`` EGFR.
+        Anything else is a regular expression, whose first group is the name.
     encoding : str, default "utf-8"
         The encoding of the file.
 
@@ -102,6 +113,7 @@ def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Se
     -------
     Sequences
     """
+    pattern = _name_pattern(key)
     with about(path):
         text = re.sub(r"\n[ \t]*[;#].*", "", "\n" + as_text(read_bytes(path), encoding))
         before, *records = re.split(r"\n[ \t]*>", text)
@@ -113,7 +125,10 @@ def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Se
             title, _, body = record.partition("\n")
             if not title.strip():
                 raise ValueError(f"the record after {len(sequences):,} sequences has no name")
-            name = as_name(title.split()[0])
+            found = pattern.search(title.strip())
+            if not found or not found[1]:
+                raise ValueError(f"key={key!r} finds no name in the title {title.strip()[:80]!r}")
+            name = as_name(found[1])
             # Position numbers, alignment gaps and the closing stop are no residues.
             sequence = re.sub(r"[\s\d.\-]+", "", body).upper().rstrip("*")
             if not sequence:
@@ -123,6 +138,18 @@ def read_sequences(path: FilePath, k: int = 3, *, encoding: str = "utf-8") -> Se
             if sequences.setdefault(name, sequence) != sequence:
                 raise ValueError(f"{name!r} has two different sequences")
     return Sequences(sequences, k=k)
+
+
+def _name_pattern(key: str | None) -> re.Pattern[str]:
+    try:
+        pattern = re.compile(_FASTA_KEYS.get(key, key or ""))
+    except re.error as error:
+        raise ValueError(f"key={key!r} is no valid regular expression: {error}") from None
+    if not pattern.groups:
+        raise ValueError(
+            f"the key must be 'accession', 'gene' or a pattern with a (group); got {key!r}"
+        )
+    return pattern
 
 
 def _feature_table(
@@ -137,12 +164,12 @@ def _feature_table(
     if header is None:
         asked = [name_column, *(columns or []), *categories]
         by_title = any(isinstance(column, str) and not column.isdecimal() for column in asked)
-        header = by_title or _has_header(table.rows)
+        header = by_title or table.numbered > 0 or _has_header(table.rows)
     lines, cells = (part[header:] for part in table.read(whole_rows=True))
     if not len(lines):
         raise ValueError("the file has a header but no rows")
     at = _find_names(titles if header else None, as_names(cells[:, 0]), name_column, table)
-    used = [column for column in range(table.width) if column != at]
+    used = [column for column in range(table.numbered, table.width) if column != at]
     if header and "GWEIGHT" in titles[:4]:  # PCL: descriptions and weights surround the values
         used = [c for c in used[titles.index("GWEIGHT") :] if titles[c] != "GORDER"]
         keep = ~np.isin(cells[:, 0], ["EWEIGHT", "EORDER"])
@@ -158,6 +185,8 @@ def _feature_table(
             for c in used
         }
     )
+    # As text, codes such as 1 and 2 would be taken for numbers again.
+    features = features.astype(dict.fromkeys(coded.intersection(used), "category"))
     if header:
         features.columns = [titles[column] for column in features]
     if at is None:
@@ -199,9 +228,7 @@ def _has_header(rows: list[list[str]]) -> bool:
         return True
     if is_plain_title(first[0]):
         return True
-    if len(first) > 3 and first[1:] in (
-        [str(n + b) for n in range(len(first) - 1)] for b in (0, 1)
-    ):
+    if len(first) > 3 and counts_up(first[1:]):
         raise ValueError("the first row may number the columns: say header=True or header=False")
     if numeric or any(first[at] in column for at, column in enumerate(below)):
         return False
@@ -217,14 +244,22 @@ def _find_names(
         return None
     if name_column is not None:
         return find_column("name_column", name_column, table.rows[0])
-    if not all(map(is_value, first)):
+    if table.numbered:
+        return table.first_names()
+    has_words = not all(map(is_value, first))
+    if has_words and len(set(first)) == len(first):
         return 0
-    if titles and (not titles[0] or _ID_WORDS.intersection(words(titles[0]))):
+    if titles and (not titles[0] or is_id_title(titles[0])):
         return 0
     for at, title in enumerate(titles or ()):  # names further right: titled so, and all different
         column = [row[at] for row in table.rows[1:]]
         if is_plain_title(title) and len(set(column)) == len(column) > sum(map(is_value, column)):
             return at
+    if has_words:
+        raise ValueError(
+            "the first column repeats itself, so it cannot name the nodes: keep one row for each "
+            "node, or say where the names are with name_column="
+        )
     if not all(map(is_id, first)) or len(set(first)) < len(first) or set(first) <= {"0", "1"}:
         return None
     if titles and is_title(titles[0]) and titles[0].lower() not in ("weight", "score", "value"):

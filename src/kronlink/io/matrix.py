@@ -8,10 +8,10 @@ import pandas as pd
 import scipy.sparse
 
 from kronlink._memory import require_memory
-from kronlink._types import Matrix
-from kronlink.io.cells import (
+from kronlink._text.cells import (
     as_names,
     as_numbers,
+    counts_up,
     ends_with_total,
     is_binary,
     is_gap,
@@ -19,10 +19,11 @@ from kronlink.io.cells import (
     is_number,
     is_value,
 )
-from kronlink.io.names import Names
-from kronlink.io.source import TOO_BIG
+from kronlink._text.names import NameList
+from kronlink._text.source import TOO_BIG
+from kronlink._text.titles import is_plain_title, is_title_row
+from kronlink._types import Matrix
 from kronlink.io.table import Table
-from kronlink.io.titles import is_plain_title, is_title_row
 from kronlink.network import Edges
 
 _JUDGED_COLUMNS = 50
@@ -36,7 +37,7 @@ class Grid:
     rows: list[str] | None = None
     cols: list[str] | None = None
 
-    def labelled(self, rows: Names | None, cols: Names | None, *, one_set: bool) -> Matrix:
+    def labelled(self, rows: NameList | None, cols: NameList | None, *, one_set: bool) -> Matrix:
         """Return a DataFrame, `Edges` for named sparse values, or bare values without names."""
         values = self.values
         row_names = rows.label(self.rows, values.shape[0], "rows") if rows else self.rows
@@ -73,7 +74,8 @@ class Grid:
 
 def find_layout(table: Table, *, similarity: bool) -> str:
     """Tell from the first rows whether a table is ``"edges"`` or a ``"matrix"``."""
-    first, body, width = table.rows[0], table.rows[1:] or table.rows, table.width
+    rows = [row[table.first_names() :] for row in table.rows]
+    first, body, width = rows[0], rows[1:] or rows, len(rows[0])
     inner = [cell for row in body for cell in row[1:_JUDGED_COLUMNS]]
     names, second = [row[0] for row in body], [row[min(1, width - 1)] for row in body]
     if width < 2 or 2 * sum(map(is_value, second)) <= len(second):
@@ -86,21 +88,24 @@ def find_layout(table: Table, *, similarity: bool) -> str:
     if titled and all(map(is_id, second)) and not (width > 2 and all(map(is_binary, inner))):
         return "edges"
     if not first[0]:
-        return "matrix"
+        ends = [cell for row in body for cell in row[1:3]]
+        listed = counts_up(names) and 2 < width <= 4 and len(body) >= width
+        ids = all(map(is_id, ends)) and not all(map(is_binary, ends))
+        return "edges" if listed and ids else "matrix"
     if width > 2 and all(map(is_binary, inner)):
         return "edges" if width == 3 and _repeats_names(names) else "matrix"
     if not all(map(is_id, second)) or not all(is_id(n) or not is_number(n) for n in names):
         return "matrix" if len(set(names)) == len(names) or all(map(is_value, names)) else "edges"
     if _repeats_names(names) or any(not all(map(is_value, c)) for c in _columns(body)[2:4]):
         return "edges" if width <= 4 or _repeats_names(names) else "matrix"
-    square = len(table.rows) == width
+    square = len(rows) == width
     if width == 2:
         return (
             "matrix"
             if square and (similarity or all(map(is_binary, [*first, *body[0]])))
             else "edges"
         )
-    if square and (similarity or width > 4) and _columns(table.rows)[0] == first:
+    if square and (similarity or width > 4) and _columns(rows)[0] == first:
         return "matrix"
     numbered = all(map(is_id, names))
     if width == 3 and not square and (numbered or all(map(is_value, first[1:]))):
@@ -117,28 +122,33 @@ def find_layout(table: Table, *, similarity: bool) -> str:
 
 def read_grid(table: Table, header: bool | None) -> Grid:
     """Read a table as a matrix, with or without names along its edges."""
+    skip = table.first_names()
+    rows = [row[skip:] for row in table.rows]
     if header is None:
-        header = _has_header(table.rows)
-    named = _has_row_names(table.rows, header)
+        header = skip > 0 or _has_header(rows)
+    named = skip > 0 or _has_row_names(rows, header)
+    start = skip + named
     names, blocks, cells_read = [], [], 0
     for lines, cells in islice(table.blocks(whole_rows=True), header, None):
         cells_read += cells.size
         require_memory(16 * cells_read, "the matrix", TOO_BIG)
         if named:
-            names += list(as_names(cells[:, 0]))
+            names += list(as_names(cells[:, skip]))
             if "" in names:
                 raise ValueError(f"line {lines[names.index('') - len(names)]} has no row name")
-        blocks.append(as_numbers(cells[:, named:], lines, table.decimal))
-    if not cells_read or table.width == named:
+        blocks.append(as_numbers(cells[:, start:], lines, table.decimal))
+    if not cells_read or table.width == start:
         raise ValueError("the file has names but no values")
-    cols = list(as_names(np.array(table.rows[0][named:], dtype=object))) if header else None
+    cols = list(as_names(np.array(rows[0][named:], dtype=object))) if header else None
     if cols and "" in cols:
-        raise ValueError(f"column {cols.index('') + named} (from 0) has no name in the header")
+        raise ValueError(f"column {cols.index('') + start} (from 0) has no name in the header")
     values = np.concatenate(blocks)
     if ends_with_total(names, values):
         names, values = names[:-1], values[:-1]
     if cols and ends_with_total(cols, values.T):
         cols, values = cols[:-1], values[:, :-1]
+    if cols == [f"V{at + 1}" for at in range(values.shape[1])] and counts_up(names):
+        return Grid(values)  # what R writes for a matrix that has no names
     return Grid(values, names if named else None, cols)
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 import scipy.sparse
 
 from kronlink._checks import check_choice
+from kronlink._text.names import NameList, NamesLike, load_names
+from kronlink._text.source import FilePath, about, read_bytes
 from kronlink.io.arrays import read_array
 from kronlink.io.edges import Column, EdgeList, is_mitab
 from kronlink.io.matrix import Grid, find_layout, mirror_triangle, read_grid
-from kronlink.io.names import Names, NamesLike, load_names
-from kronlink.io.source import FilePath, about, read_bytes
 from kronlink.io.table import Table
 from kronlink.network import Edges
 
@@ -218,13 +218,13 @@ def _plain(number: float) -> str:
 
 def _side_names(
     names: NamesLike, row_names: NamesLike, col_names: NamesLike, encoding: str
-) -> tuple[Names | None, Names | None]:
+) -> tuple[NameList | None, NameList | None]:
     both = load_names(names, encoding)
     return load_names(row_names, encoding) or both, load_names(col_names, encoding) or both
 
 
 def _translated(
-    frame: pd.DataFrame, rows: Names | None, cols: Names | None, index_base: int | None
+    frame: pd.DataFrame, rows: NameList | None, cols: NameList | None, index_base: int | None
 ) -> pd.DataFrame:
     if rows is not None and rows is cols:  # one numbering: both columns tell where it starts
         ids = frame[["source", "target"]].to_numpy(dtype=object)
@@ -236,7 +236,9 @@ def _translated(
     return frame
 
 
-def _links_matrix(grid: Grid, rows: Names | None, cols: Names | None, unlisted: str | None) -> Any:
+def _links_matrix(
+    grid: Grid, rows: NameList | None, cols: NameList | None, unlisted: str | None
+) -> Any:
     if scipy.sparse.issparse(grid.values):
         if unlisted == "unknown":
             raise ValueError("for a sparse matrix, give unlisted='unknown' to Network")

@@ -10,12 +10,15 @@ import pandas as pd
 
 from kronlink._checks import check_choice
 from kronlink._memory import require_memory
+from kronlink._text.cells import Cells, counts_up, decimal_mark, is_id, is_number
+from kronlink._text.source import TOO_BIG, ZIP_MAGIC, as_text
+from kronlink._text.titles import is_id_title, is_title_row
 from kronlink._types import Bools, Ints
-from kronlink.io.cells import Cells, decimal_mark
 from kronlink.io.dialect import (
     MOST_TITLE_ROWS,
     SPACES,
     commonest_width,
+    count_row_numbers,
     count_title_rows,
     find_separator,
     lacks_corner,
@@ -23,20 +26,21 @@ from kronlink.io.dialect import (
     tame_quotes,
     usual_width,
 )
-from kronlink.io.source import TOO_BIG, ZIP_MAGIC, as_text
-from kronlink.io.titles import is_title_row
 
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": SPACES, "\\s+": SPACES}
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 19
 _BLOCK_CHARACTERS = 1 << 23
+# The titles that pandas and readr give to a column that had none.
+_UNTITLED = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.\d+")
 _MARKED_LINE = re.compile(r"\n( *[#%][^\n]*)")
 
 
 class Table:
     """A delimited text or a worksheet, read as cells of text.
 
-    `rows` holds the first rows, each `width` long, to judge the table's form by.
+    `rows` holds the first rows, each `width` long, to judge the table's form by. `numbered` counts
+    the first columns that look like row numbers, though the last of them may be ids.
     """
 
     def __init__(
@@ -185,6 +189,18 @@ class Table:
             raise self._ragged(self._first_line, "more")
         self.width = end - self._offset
         self.rows = [(row + [""] * end)[self._offset : end] for row in rows]
+        self.rows[0] = ["" if _UNTITLED.fullmatch(cell) else cell for cell in self.rows[0]]
+        self.numbered = count_row_numbers(self.rows)
+
+    def first_names(self) -> int:
+        """Return the first column that is more than row numbers."""
+        at = self.numbered
+        if not at:
+            return 0
+        title, *column = (row[at] for row in self.rows)
+        names = not any(map(is_number, column)) or (is_id_title(title) and all(map(is_id, column)))
+        counted = counts_up(row[at - 1] for row in self.rows[1:])
+        return at if counted and names and len(set(column)) == len(column) else at - 1
 
 
 def _first_lines(text: str, condition: str = "") -> Iterator[tuple[re.Match[str], str]]:

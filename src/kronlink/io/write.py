@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, TextIO
 import pandas as pd
 
 from kronlink._files import atomic_write
-from kronlink.io.cells import FORMULA
-from kronlink.io.source import FilePath, import_openpyxl
+from kronlink._text.cells import FORMULA
+from kronlink._text.source import FilePath, import_openpyxl
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 _NOT_WRITTEN = {".xls", ".ods", ".xlsm", ".json", ".parquet", ".npy", ".npz", ".mtx", ".zip"}

@@ -53,7 +53,7 @@ def align(
 ) -> Axis:
     """Align the `information` of the axis `role` with the names that the links have on it."""
     sources = _read_sources(information, role)
-    notes = [note for source in sources for note in source.notes]
+    notes = [note for source in sources for note in source.notes] + _case_notes(role, linked)
     unnamed = [source for source in sources if not source.names.named]
     option = _NAMES_OPTION[role]
     numbering = None if given_names is None else Names.of(given_names, option)
@@ -115,6 +115,17 @@ def place_cells(cells: Cells, rows: Axis, cols: Axis, types: Axis) -> Cells:
     require_memory(80 * n_cells, "marking types with no links as unknown", "leave those types out")
     row, col, layer = np.ix_(places[0], places[1], np.flatnonzero(new_types))
     return grown.assign(grown.key(row, col, layer).ravel(), np.nan)
+
+
+def _case_notes(role: str, linked: Names) -> list[str]:
+    """Point out names like EGFR and egfr: two genes in the fly, but more often one slip."""
+    if linked.index.dtype.kind == "i":
+        return []
+    twins = linked.text[linked.text.str.casefold().duplicated(keep=False)]
+    if not len(twins):
+        return []
+    twins = twins[np.argsort(twins.str.casefold(), kind="stable")]
+    return [f"{role}: kept apart, though they differ only by letter case: {examples(twins, 4)}"]
 
 
 def _read_sources(information: Any, role: str) -> list[_Source]:

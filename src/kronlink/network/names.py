@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from functools import cached_property
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from kronlink._text.names import read_name_list
 from kronlink._types import Ints, State
 
 _WHOLE_NUMBER = r"-?\d{1,18}"
@@ -41,10 +41,9 @@ class Names:
 
     @classmethod
     def of(cls, labels: Any, what: str) -> Names:
-        """Build from labels, or from a file with one name a line. Repeats are an error."""
+        """Build from labels, or from a file of names. Repeats are an error."""
         if isinstance(labels, str | os.PathLike):
-            lines = Path(labels).read_text(encoding="utf-8-sig").split("\n")
-            labels = [name for line in lines if (name := line.strip())]
+            labels = read_name_list(labels).in_order()
         codes, names = cls.factorize(labels, what)
         if len(names) < len(codes):
             repeated = names.index[np.bincount(codes) > 1]

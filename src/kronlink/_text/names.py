@@ -11,15 +11,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from kronlink.io.cells import Cells, as_names, is_id
-from kronlink.io.source import FilePath, about, as_text, read_bytes
-from kronlink.io.titles import is_plain_title
+from kronlink._text.cells import Cells, as_names, is_id
+from kronlink._text.source import FilePath, about, as_text, read_bytes
+from kronlink._text.titles import is_plain_title
 
 NamesLike: TypeAlias = FilePath | Iterable[Any] | None
 
 
 @dataclass(frozen=True)
-class Names:
+class NameList:
     """Names in order, with the ids that they stand for if those were given."""
 
     names: list[str]
@@ -31,9 +31,13 @@ class Names:
             return list(self.translate(np.array(own, dtype=object), None))
         if len(self.names) != size:
             raise ValueError(f"there are {size:,} {what}, but {len(self.names):,} names for them")
+        return self.in_order()
+
+    def in_order(self) -> list[str]:
+        """Return the names by position: as listed, or by their ids if these count from 0 or 1."""
         if self.ids and all(map(is_id, self.ids)):
             positions = np.array([int(number) for number in self.ids])
-            if positions.min() <= 1 and np.ptp(positions) == size - 1:
+            if positions.min() <= 1 and np.ptp(positions) == len(positions) - 1:
                 return [self.names[at] for at in np.argsort(positions)]
         return self.names
 
@@ -83,29 +87,32 @@ def read_names(path: FilePath, *, header: bool | None = None, encoding: str = "u
     Returns
     -------
     list of str
-        The names, in the order of the file.
+        The names, in the order of the file, or of their ids if these count from 0 or 1.
     """
-    return _read(path, header, encoding).names
+    return read_name_list(path, header, encoding).in_order()
 
 
-def load_names(given: NamesLike, encoding: str) -> Names | None:
+def load_names(given: NamesLike, encoding: str) -> NameList | None:
     """Take names from a file, a list, or a dict from ids to names."""
     if given is None:
         return None
     if isinstance(given, str | os.PathLike):
-        return _read(given, None, encoding)
+        return read_name_list(given, None, encoding)
     if isinstance(given, Mapping):
-        return Names(list(map(str, given.values())), list(map(str, given)))
-    return Names(list(map(str, given)))
+        return NameList(list(map(str, given.values())), list(map(str, given)))
+    return NameList(list(map(str, given)))
 
 
-def _read(path: FilePath, header: bool | None, encoding: str) -> Names:
+def read_name_list(path: FilePath, header: bool | None = None, encoding: str = "utf-8") -> NameList:
+    """Read a file of names, and keep any ids in it. See `read_names`."""
     with about(path):
         text = as_text(read_bytes(path), encoding)
         lines = [line.strip(" ").rstrip("\t,;") for line in text.split("\n")]
         lines = [line for line in lines if line.strip() and not re.match(r"#+(\s|$)", line)]
         if not lines:
             raise ValueError("the file has no names")
+        if header is not False and _starts_with_made_up_title(lines):
+            lines, header = lines[1:], False
         rows = _split(lines)
         if header is None:
             header = _has_header(rows)
@@ -113,9 +120,16 @@ def _read(path: FilePath, header: bool | None, encoding: str) -> Names:
         if not columns:
             raise ValueError("the file has a title but no names")
         if len(columns) == 1:
-            return Names(list(columns[0]))
+            return NameList(list(columns[0]))
         _require_distinct(columns[0], "id", "may have only one name")
-        return Names(list(columns[1]), list(columns[0]))
+        return NameList(list(columns[1]), list(columns[0]))
+
+
+def _starts_with_made_up_title(lines: list[str]) -> bool:
+    """Tell whether R or pandas wrote its own title above a list that had none."""
+    if lines[0] == "0":
+        return len(lines) > 1 and not any(map(is_id, lines[1:]))
+    return len(lines) > 1 and lines[0] in ('"x"', '"V1"') and lines[1] not in ('"y"', '"V2"')
 
 
 def _split(lines: list[str]) -> list[list[str]]:
@@ -126,9 +140,9 @@ def _split(lines: list[str]) -> list[list[str]]:
             if min(map(len, rows)) > 1 and (sep == "\t" or len(set(map(len, rows))) == 1):
                 return [row[:2] for row in rows]
     rows = [line.split(maxsplit=1) for line in lines]
-    numbered = [row[0] for row in rows[1:] or rows]
+    numbered = [_unquoted(row[0]) for row in rows[1:] or rows]
     if all(len(row) == 2 for row in rows) and all(map(is_id, numbered)):
-        return [[number, _unquoted(name)] for number, name in rows]
+        return [list(map(_unquoted, row)) for row in rows]
     return [[_unquoted(line)] for line in lines]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kronlink._text.cells import Cells, is_id, is_number, is_value
 from kronlink._types import Ints
-from kronlink.io.cells import Cells, is_number, is_value
 
 _WORD = re.compile(
     r"(source|src|target|tgt|dst|dest|destination|from|to|head|tail|subject|object|start|end|node"
@@ -18,6 +18,7 @@ _WORD = re.compile(
     r"|receiver|parent|child|left|right|first|second|query|sample|var|type|relation|predicate|layer"
     r"|weight|score|value|similarity|interaction|link|edge|class|smiles|affinity|sim)(s|id|name)?"
 )
+_ID_WORDS = {"id", "identifier", "name", "node", "index", "accession", "cid", "entrez"}
 _SAMPLE = 2000
 
 
@@ -41,9 +42,15 @@ def is_plain_title(cell: str) -> bool:
     return is_title(cell) and _stem(cell) == cell
 
 
+def is_id_title(cell: str) -> bool:
+    """Tell whether a title says that its column names the rows."""
+    return bool(_ID_WORDS.intersection(words(cell)))
+
+
 def is_title_row(row: Sequence[str]) -> bool:
     """Tell whether a row has no numbers and at least two usual titles."""
-    return sum(map(is_title, row)) >= 2 and not any(map(is_number, row))
+    cells = row[1:] if row and row[0].lower() == "no" else row  # short for number, not false
+    return sum(map(is_title, row)) >= 2 and not any(map(is_number, cells))
 
 
 def starts_with_titles(ends: Ints, names: Cells, others: Sequence[Cells]) -> bool:
@@ -56,8 +63,12 @@ def starts_with_titles(ends: Ints, names: Cells, others: Sequence[Cells]) -> boo
     if "" in first:
         return False
     step = max(1, len(ends) // _SAMPLE)
-    values = [c[0].strip() for c in others if _numeric(c[1::step])]
-    if any(map(is_number, first)) or (values and all(map(is_number, values))):
+    values = [_top_cell(c) for c in others if _numeric(c[1::step])]
+    if all(map(is_id, first)) and len(ends) > 1 and sum(map(is_number, names[:_SAMPLE])) <= 2:
+        # pandas numbers the columns that have no titles.
+        return max(map(int, first)) < 2 + len(others) and not np.isin(ends[1:], ends[0]).any()
+    numerals = any(is_number(name) and not name.isalpha() for name in first)
+    if numerals or (values and all(map(is_number, values))):
         return False
     value_titles = [cell for cell in values if not is_value(cell) and cell[0] not in "<>~≤≥"]
     if any(map(is_title, value_titles)):
@@ -83,6 +94,12 @@ def starts_with_titles(ends: Ints, names: Cells, others: Sequence[Cells]) -> boo
             f"the first row, {first}, may be column titles or data: say header=True or header=False"
         )
     return False
+
+
+def _top_cell(column: Cells) -> str:
+    """Return a column's first cell. Above digits, "No" is the title of row numbers, not false."""
+    cell: str = column[0].strip()
+    return "index" if cell.lower() == "no" and is_id(column[-1].strip()) else cell
 
 
 def _numeric(cells: Cells) -> bool:

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import TypeAlias
 
 from kronlink._memory import require_memory
-from kronlink.io.cells import GUARDED
+from kronlink._text.cells import GUARDED
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

@@ -52,6 +52,12 @@ def is_id(cell: str) -> bool:
     return cell.isdecimal()
 
 
+def counts_up(cells: Iterable[str]) -> bool:
+    """Tell whether cells are 0, 1, 2, ... or 1, 2, 3, ..."""
+    numbers = list(cells)
+    return any(numbers == [str(n + base) for n in range(len(numbers))] for base in (0, 1))
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """Return a comma if these cells prove it to be their decimal mark, and otherwise None."""
     marked = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]

@@ -1,0 +1,57 @@
+"""Tables as R and pandas write them: with row numbers, and with titles of their own making."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kronlink.io import read_features, read_links, read_names, read_pairs, read_similarity
+
+WORDS = [["a", "x"], ["b", "x"], ["b", "y"], ["c", "z"]]
+IDS = [["11", "51"], ["12", "51"], ["12", "53"], ["14", "52"]]
+TABLE = pd.DataFrame(np.eye(4, 3) + np.eye(4, 3, -1), list("abcd"), list("xyz"))
+
+
+def saved_twice(frame):
+    return frame.reset_index(names="Unnamed: 0").to_csv()
+
+
+@pytest.mark.parametrize("pairs", [WORDS, IDS])
+@pytest.mark.parametrize("titles", [None, ["V1", "V2"], ["Stoff", "Ziel"]])
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, saved_twice])
+def test_row_numbers_are_no_nodes(file, pairs, titles, save):
+    path = file(save(pd.DataFrame(pairs, columns=titles)))
+    assert read_links(path).table.to_numpy().tolist() == pairs
+    assert read_pairs(path).to_numpy().tolist() == pairs
+
+
+def test_numbered_columns_are_no_link(file):
+    path = file(pd.DataFrame(WORDS).to_csv(index=False))
+    assert read_links(path).table.to_numpy().tolist() == WORDS
+
+
+@pytest.mark.parametrize("options", [{"header": False}, {"index_label": "No"}])
+def test_row_numbers_that_could_be_sources_are_not_guessed_at(file, options):
+    path = file(pd.DataFrame(IDS, columns=["drug", "target"]).to_csv(**options))
+    with pytest.raises(ValueError, match="only numbers the rows"):
+        read_links(path)
+    assert read_links(path, source=1, target=2).table.to_numpy().tolist() == IDS
+
+
+@pytest.mark.parametrize("names", [list("abcd"), ["31", "7", "12", "90"]])
+def test_row_numbers_before_the_names(file, names):
+    expected = TABLE.set_axis(names)
+    path = file(expected.reset_index(names="id").to_csv())
+    pd.testing.assert_frame_equal(read_links(path), expected)
+    pd.testing.assert_frame_equal(read_features(path).X, expected)
+    pd.testing.assert_frame_equal(read_features(path, name_column="id").X, expected)
+
+
+def test_a_matrix_without_names_from_r(file):
+    path = file('"","V1","V2"\n"1",1,0.5\n"2",0.5,1\n')
+    assert isinstance(read_similarity(path), np.ndarray)
+    assert list(read_similarity(path, names=["a", "b"])) == ["a", "b"]
+
+
+@pytest.mark.parametrize("text", ['"x"\n"a"\n"b"\n', '"x"\n"1" "a"\n"2" "b"\n', "0\na\nb\n"])
+def test_a_made_up_title_is_no_name(file, text):
+    assert read_names(file(text)) == ["a", "b"]
