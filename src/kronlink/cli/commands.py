@@ -33,7 +33,7 @@ def predict(args: Namespace) -> None:
         table = pairs.assign(score=model.predict(pairs))
     elif unseen := read_unseen(args, model.network_):
         per = _PER[args.per or ("target" if list(unseen) == ["cols"] else "source")]
-        table = rank_unseen(model, unseen, per=per, **chosen(k=args.top), **among)
+        table = rank_unseen(model, unseen, per=per, **(among | chosen(k=args.top)))
     else:
         table = _ranking(model, args, among)
     if table.empty:
