@@ -46,6 +46,13 @@ def test_row_numbers_before_the_names(file, names):
     pd.testing.assert_frame_equal(read_features(path, name_column="id").X, expected)
 
 
+@pytest.mark.parametrize("reader", [read_pairs, read_similarity])
+def test_titled_row_numbers_before_pairs(file, reader):
+    table = pd.DataFrame(WORDS, columns=["drug1", "drug2"]).assign(value=0.5)
+    with pytest.raises(ValueError, match="number the rows"):
+        reader(file(table.to_csv(index_label="X")))
+
+
 def test_a_matrix_without_names_from_r(file):
     path = file('"","V1","V2"\n"1",1,0.5\n"2",0.5,1\n')
     assert isinstance(read_similarity(path), np.ndarray)

@@ -25,7 +25,7 @@ def predict(args: Namespace) -> None:
     # Read first: a faulty file should not be found only after a long fit.
     _try_output(args)
     pairs = None if args.pairs is None else read(io.read_pairs, args.pairs, args)
-    among = {role: _named(role, args) for role in ("sources", "targets", "types")}
+    among: dict[str, Any] = {role: _named(role, args) for role in ("sources", "targets", "types")}
     model = _fit(args) if args.load_model is None else io.load(args.load_model)
     if args.save_model is not None:
         model.save(args.save_model)

@@ -192,6 +192,18 @@ class EdgeList:
                     raise ValueError(f"there is no column left to be the {role}")
                 self.roles[role] = free.pop(0)
 
+    def refuse_row_numbers(self) -> None:
+        """Ask for the ends if the sources count the rows and a spare column could hold nodes."""
+        if (
+            not self.chosen
+            and any(self._may_be_shifted(at) or not self.is_numeric(at) for at in self.spare())
+            and len(self._lines) > 2
+            and counts_up(self.names("source")[:1000])
+        ):
+            raise ValueError(
+                "the first column may only number the rows: name the ends with source= and target="
+            )
+
     def _may_be_shifted(self, at: int) -> bool:
         """Tell whether rows of source, target and value may be rows of a number and two ids."""
         values = self._sample(at)

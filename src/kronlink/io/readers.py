@@ -129,6 +129,7 @@ def read_similarity(
             if found.rows is None or found.cols is None or found.rows == found.cols:
                 found.values = mirror_triangle(found.values)
             return found.labelled(rows, cols, one_set=True)
+        found.refuse_row_numbers()
         if weight is None:
             numeric = [at for at in found.spare() if found.is_numeric(at)]
             if len(numeric) != 1:
@@ -167,6 +168,7 @@ def read_pairs(
     with about(path):
         table = Table(read_bytes(path), sep=sep, encoding=encoding, sheet=sheet)
         found = EdgeList(table, header, {"source": source, "target": target, "type": type})
+        found.refuse_row_numbers()
         if type is None and not found.chosen and not found.mitab:
             found.find_types()
         return found.frame()
