@@ -50,3 +50,19 @@ def test_a_bad_search_is_refused():
         tune(Scaled, {"factor": [1]})
     with pytest.raises(ValueError, match="metrics for this network"):
         tune(Scaled(), {"factor": [1]}, metric="rmse").fit(random_network("bipartite"))
+
+
+def test_new_nodes_and_explanations_come_from_the_best_model():
+    network, new = random_network("bipartite"), np.random.default_rng(0).random((2, 30))
+    tuned = tune(kl.LinkPropagation(), {"sigma": [7.0]}, folds=2)
+    with pytest.raises(ValueError, match="Tuned is not fitted"):
+        tuned.explain(0, 1)
+    tuned.fit(network)
+    direct = kl.LinkPropagation(sigma=7.0).fit(network)
+    assert tuned.predict_new(rows=new).equals(direct.predict_new(rows=new))
+    assert tuned.explain(0, 1, k=3).equals(direct.explain(0, 1, k=3))
+
+
+@pytest.mark.parametrize("method", ["predict_new", "explain"])
+def test_a_method_that_the_model_lacks_is_absent(method):
+    assert not hasattr(tune(Scaled(), {"factor": [1]}), method)

@@ -6,8 +6,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils.metaestimators import available_if
 
 from kronlink._types import Floats, Ints
 from kronlink.evaluation import evaluate
@@ -56,8 +58,21 @@ class Tuned(LinkModel):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the best model, without the search."""
+        self._best().save(path)
+
+    @available_if(lambda self: hasattr(self.model, "predict_new"))  # type: ignore[untyped-decorator]
+    def predict_new(self, *args: Any, **options: Any) -> pd.DataFrame:
+        """Score unseen nodes with the best model, if its class has `predict_new`."""
+        return self._best().predict_new(*args, **options)
+
+    @available_if(lambda self: hasattr(self.model, "explain"))  # type: ignore[untyped-decorator]
+    def explain(self, *args: Any, **options: Any) -> pd.DataFrame:
+        """Explain a score of the best model, if its class has `explain`."""
+        return self._best().explain(*args, **options)
+
+    def _best(self) -> LinkModel:
         self._fitted()
-        self.best_model_.save(path)
+        return self.best_model_
 
     def _candidates(self) -> list[tuple[dict[str, Any], LinkModel]]:
         if not isinstance(self.model, LinkModel):
