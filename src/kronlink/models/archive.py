@@ -6,6 +6,7 @@ describes the format. Every later release must read what this writes.
 
 from __future__ import annotations
 
+import hashlib
 import json
 import math
 import os
@@ -18,10 +19,12 @@ from scipy import sparse
 
 import kronlink
 from kronlink._files import atomic_write
+from kronlink._memory import require_memory
 from kronlink.network import Network
 
 FORMAT_VERSION = 1
 _MANIFEST = "kronlink.json"
+_CHECKSUM = "checksum"
 
 
 def write_archive(path: str | os.PathLike[str], model: Any) -> None:
@@ -34,10 +37,12 @@ def write_archive(path: str | os.PathLike[str], model: Any) -> None:
         "networks": writer.network_states,
     }
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(_MANIFEST, json.dumps(manifest))
+        # A ZipInfo has a fixed date, so the same model gives the same bytes.
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))
         for number, array in enumerate(writer.arrays):
             with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+        archive.writestr(zipfile.ZipInfo(_CHECKSUM), _checksum(archive))
 
 
 def read_archive(path: str | os.PathLike[str], classes: Mapping[str, type]) -> Any:
@@ -45,14 +50,15 @@ def read_archive(path: str | os.PathLike[str], classes: Mapping[str, type]) -> A
     with open(path, "rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                _check_members(archive, os.fstat(file.fileno()).st_size)
+                file_size = os.fstat(file.fileno()).st_size
+                _check_members(archive, file_size)
                 manifest = json.loads(archive.read(_MANIFEST))
                 if manifest["format"] <= FORMAT_VERSION:
-                    model = _Reader(archive, classes, manifest["networks"]).decode(
-                        manifest["model"]
-                    )
-                    # Parts that do not fit together should fail here, not in the user's hands.
-                    model.score_cells([0, model.network_.cells.size - 1])
+                    if archive.read(_CHECKSUM) != _checksum(archive):
+                        raise ValueError("its checksum differs: it was changed after saving")
+                    reader = _Reader(archive, file_size, classes, manifest["networks"])
+                    model = reader.decode(manifest["model"])
+                    _check_scores(model)
                     return model
         except MemoryError:
             raise
@@ -73,6 +79,26 @@ def _check_members(archive: zipfile.ZipFile, file_size: int) -> None:
         raise ValueError("its members are compressed, or declare more bytes than it has")
 
 
+def _checksum(archive: zipfile.ZipFile) -> bytes:
+    """Digest the members' CRCs, against which `zipfile` checks their bytes as it reads them."""
+    members = (member for member in archive.infolist() if member.filename != _CHECKSUM)
+    lines = sorted(f"{member.filename} {member.file_size} {member.CRC}\n" for member in members)
+    return hashlib.sha256("".join(lines).encode()).hexdigest().encode()
+
+
+def _check_scores(model: Any) -> None:
+    """Let parts that do not fit together fail here, not in the user's hands."""
+    cells = model.network_.cells
+    n_rows, n_types, n_cols = cells.shape
+    job = f"scoring a saved model of {n_types:,} types and {n_cols:,} columns"
+    require_memory(16 * n_types * n_cols, job, "load it on a larger machine")
+    rows, corners = model.score_rows([0, n_rows - 1]), model.score_cells([0, cells.size - 1])
+    if rows.shape != (2, n_types, n_cols) or corners.shape != (2,):
+        raise ValueError("its scores are not shaped like its network")
+    if not (np.isfinite(rows).all() and np.isfinite(corners).all()):
+        raise ValueError("its scores are not finite")
+
+
 class _Writer:
     """Turns values into JSON. A JSON object is always one tag and its content."""
 
@@ -80,6 +106,8 @@ class _Writer:
         self.arrays: list[Any] = []
         self.network_states: list[Any] = []
         self._networks: dict[Network, int] = {}
+        # By id. Each entry holds its array, or a later array could be given the same id.
+        self._written: dict[int, tuple[Any, Any]] = {}
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -92,12 +120,10 @@ class _Writer:
             return {"tuple": self.encode(list(value))}
         if isinstance(value, dict):
             return {"dict": [self.encode(list(item)) for item in value.items()]}
-        if isinstance(value, np.ndarray):
-            self.arrays.append(value)
-            return {"array": len(self.arrays) - 1}
-        if sparse.issparse(value):
-            csr = value.tocsr()
-            return {"csr": self.encode([csr.data, csr.indices, csr.indptr, list(csr.shape)])}
+        if isinstance(value, np.ndarray) or sparse.issparse(value):
+            if id(value) not in self._written:
+                self._written[id(value)] = value, self._array(value)
+            return self._written[id(value)][1]
         if isinstance(value, Network):
             if value not in self._networks:
                 self._networks[value] = len(self._networks)
@@ -109,12 +135,24 @@ class _Writer:
             return {"model": self.encode(parts)}
         raise TypeError(f"a {type(value).__name__} cannot be saved: only kronlink's own models can")
 
+    def _array(self, value: Any) -> Any:
+        if sparse.issparse(value):
+            csr = value.tocsr()
+            return {"csr": self.encode([csr.data, csr.indices, csr.indptr, list(csr.shape)])}
+        self.arrays.append(value)
+        return {"array": len(self.arrays) - 1}
+
 
 class _Reader:
     def __init__(
-        self, archive: zipfile.ZipFile, classes: Mapping[str, type], networks: list[Any]
+        self,
+        archive: zipfile.ZipFile,
+        file_size: int,
+        classes: Mapping[str, type],
+        networks: list[Any],
     ) -> None:
-        self._archive, self._classes = archive, classes
+        self._archive, self._file_size, self._classes = archive, file_size, classes
+        self._read: dict[str, Any] = {}
         self._networks = [Network.from_state(self.decode(state)) for state in networks]
 
     def decode(self, value: Any) -> Any:
@@ -131,14 +169,20 @@ class _Reader:
             "network": lambda number: self._networks[number],
             "model": self._model,
         }
-        return decoders[tag](self.decode(content))
+        if tag not in ("array", "csr"):
+            return decoders[tag](self.decode(content))
+        if (key := repr(value)) not in self._read:
+            self._read[key] = decoders[tag](self.decode(content))
+        return self._read[key]
 
     def _array(self, number: int) -> Any:
         info = self._archive.getinfo(f"{number}.npy")
         with self._archive.open(info) as member:
             np.lib.format.read_magic(member)
             shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-            if member.tell() + math.prod(shape) * dtype.itemsize != info.file_size:
+            whole = member.tell() + math.prod(shape) * dtype.itemsize == info.file_size
+            # An array of no bytes is whole at any length, and a loop over it need not end soon.
+            if not whole or not dtype.itemsize or max(shape, default=0) > self._file_size:
                 raise ValueError(f"array {number} declares the shape {shape}, which it lacks")
             member.seek(0)
             return np.lib.format.read_array(member, allow_pickle=False)
