@@ -60,6 +60,10 @@ System as_system(py::handle object, const std::optional<PerMode>& sketches) {
   if (sketches) system.sketches = as_factors(*sketches, shape);
   system.degrees = as_mode_vectors(factors, "degrees", shape);
   system.diagonals = as_mode_vectors(factors, "diagonal", shape);
+  const auto flat = object.attr("flat").cast<PerMode>();
+  system.flat = {as_vector<double>(flat[0], "flat", shape.rows),
+                 as_vector<double>(flat[1], "flat", shape.types),
+                 as_vector<double>(flat[2], "flat", shape.cols)};
   system.sigma = object.attr("sigma").cast<double>();
   system.mu = object.attr("mu").cast<double>();
   system.target_scale = object.attr("target_scale").cast<double>();

@@ -1,4 +1,5 @@
-// Conjugate gradients with a diagonal preconditioner, in three fused passes an iteration.
+// Preconditioned conjugate gradients, in three fused passes an iteration. The preconditioner is the
+// diagonal, plus an exact solve along the flat vector v, for which the diagonal is far too large.
 #pragma once
 
 #include "kernels/system.hpp"
@@ -6,8 +7,10 @@
 namespace kronlink {
 
 struct Dots {
-  double rr = 0, rz = 0;
-  Dots operator+(Dots other) const { return {rr + other.rr, rz + other.rz}; }
+  double squares = 0, rz = 0, rv = 0;
+  Dots operator+(Dots other) const {
+    return {squares + other.squares, rz + other.rz, rv + other.rv};
+  }
 };
 
 // Adds line(row, type, worker) over all lines.
@@ -47,11 +50,13 @@ class ConjugateGradients {
       const double alpha = rz / multiply(coupling);
       if (!(alpha > 0 && std::isfinite(alpha))) return step - 1;
       const Dots dots = update_residual(static_cast<T>(alpha));
-      const bool last = step == limit || !(unit * std::sqrt(dots.rr) > goal);
-      advance(unit * static_cast<T>(alpha), static_cast<T>(dots.rz / rz), last);
-      on_step(unit * std::sqrt(dots.rr));
+      const double along_flat = dots.rv * flat_weight_, next_rz = dots.rz + along_flat * dots.rv;
+      const bool last = step == limit || !(unit * std::sqrt(dots.squares) > goal);
+      advance(unit * static_cast<T>(alpha), static_cast<T>(next_rz / rz),
+              static_cast<T>(along_flat), last);
+      on_step(unit * std::sqrt(dots.squares));
       if (last) return step;
-      rz = dots.rz;
+      rz = next_rz;
     }
     return 0;
   }
@@ -70,16 +75,28 @@ class ConjugateGradients {
   }
 
   double first_direction() {
-    return sum_cells([r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
-      double rz = 0;
-#pragma omp simd reduction(+ : rz)
-      for (Index j = first; j < last; ++j) {
-        const T z = r[at + j] / d.jacobi(j);
-        p[at + j] = z;
-        rz += double{r[at + j]} * z;
-      }
-      return rz;
+    const Dots dots =
+        sum_cells([r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
+          double vav = 0, rz = 0, rv = 0;
+#pragma omp simd reduction(+ : vav, rz, rv)
+          for (Index j = first; j < last; ++j) {
+            const T z = r[at + j] / d.jacobi(j), v = d.flat(j);
+            p[at + j] = z;
+            vav += double{v} * (d.weights[j] * v);
+            rz += double{r[at + j]} * z;
+            rv += double{r[at + j]} * v;
+          }
+          return Dots{vav, rz, rv};
+        });
+    if (dots.squares == 0) return dots.rz;
+    flat_weight_ = 1 / dots.squares;
+    const auto along_flat = static_cast<T>(dots.rv * flat_weight_);
+    sum_cells([=, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
+#pragma omp simd
+      for (Index j = first; j < last; ++j) p[at + j] += along_flat * d.flat(j);
+      return 0;
     });
+    return dots.rz + along_flat * dots.rv;
   }
 
   // q = A p. Returns p . q.
@@ -105,20 +122,21 @@ class ConjugateGradients {
 
   Dots update_residual(T alpha) {
     return sum_cells([=, r = r_, q = q_](LineDiagonal<T> d, Index at, Index first, Index last) {
-      double rr = 0, rz = 0;
-#pragma omp simd reduction(+ : rr, rz)
+      double rr = 0, rz = 0, rv = 0;
+#pragma omp simd reduction(+ : rr, rz, rv)
       for (Index j = first; j < last; ++j) {
         const T residual = r[at + j] - alpha * q[at + j];
         r[at + j] = residual;
         rr += double{residual} * residual;
         rz += double{residual} * (residual / d.jacobi(j));
+        rv += double{residual} * d.flat(j);
       }
-      return Dots{rr, rz};
+      return Dots{rr, rz, rv};
     });
   }
 
   // Moves x along p, and turns p unless this step is the last.
-  void advance(double length, T beta, bool last_step) {
+  void advance(double length, T beta, T along_flat, bool last_step) {
     sum_cells([=, x = x_, r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
       if (last_step) {
 #pragma omp simd
@@ -128,7 +146,7 @@ class ConjugateGradients {
 #pragma omp simd
       for (Index j = first; j < last; ++j) {
         x[at + j] += length * p[at + j];
-        p[at + j] = r[at + j] / d.jacobi(j) + beta * p[at + j];
+        p[at + j] = r[at + j] / d.jacobi(j) + along_flat * d.flat(j) + beta * p[at + j];
       }
       return 0;
     });
@@ -140,6 +158,7 @@ class ConjugateGradients {
   const Team& team_;
   double* x_;
   T *r_, *p_, *q_;
+  double flat_weight_ = 0;  // 1 / (v . A v)
 };
 
 }  // namespace kronlink

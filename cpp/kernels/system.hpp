@@ -17,6 +17,8 @@ struct System {
   // A cheaper, nearby W. Steps taken with it are corrected with `factors`.
   std::optional<Factors> sketches;
   ModeVectors degrees, diagonals;  // of D and of W
+  // Their outer product is a vector that D - W maps to zero, or is zero itself.
+  ModeVectors flat;
   double sigma = 0, mu = 1;
   Cells cells;  // g is 1 on known cells and mu on the others
   // F* is scale * value + offset on the known cells of `targets`, and 0 on the others.
@@ -27,9 +29,10 @@ struct System {
 // The diagonal parts of a system along one line. They are cheaper to recompute than to load.
 template <class T>
 struct LineDiagonal {
-  const T *weights, *col_degrees, *col_diagonals;
-  T degree_base, degree_scale, self_base, self_scale;
+  const T *weights, *col_degrees, *col_diagonals, *col_flat;
+  T degree_base, degree_scale, self_base, self_scale, flat_scale;
 
+  T flat(Index j) const { return flat_scale * col_flat[j]; }
   T degree(Index j) const { return degree_base + degree_scale * col_degrees[j]; }
   // g + sigma D
   T outer(Index j) const { return weights[j] + degree(j); }
@@ -75,7 +78,8 @@ class Diagonal {
         mask_(mask),
         weights_(team.threads, std::vector<T>(system.layout.shape.cols, T{1})),
         col_degrees_(system.degrees[2].begin(), system.degrees[2].end()),
-        col_diagonals_(system.diagonals[2].begin(), system.diagonals[2].end()) {}
+        col_diagonals_(system.diagonals[2].begin(), system.diagonals[2].end()),
+        col_flat_(system.flat[2].begin(), system.flat[2].end()) {}
 
   // The result holds until this worker asks for another line.
   LineDiagonal<T> line(Index row, Index type, int worker) {
@@ -89,8 +93,15 @@ class Diagonal {
     }
     const auto [degree_base, degree_scale] = combine(system_.degrees, row, type);
     const auto [self_base, self_scale] = combine(system_.diagonals, row, type);
-    return {weights,   col_degrees_.data(), col_diagonals_.data(), degree_base, degree_scale,
-            self_base, self_scale};
+    return {weights,
+            col_degrees_.data(),
+            col_diagonals_.data(),
+            col_flat_.data(),
+            degree_base,
+            degree_scale,
+            self_base,
+            self_scale,
+            static_cast<T>(system_.flat[0][row] * system_.flat[1][type])};
   }
 
  private:
@@ -104,7 +115,7 @@ class Diagonal {
   const System& system_;
   const KnownMask& mask_;
   std::vector<std::vector<T>> weights_;
-  std::vector<T> col_degrees_, col_diagonals_;
+  std::vector<T> col_degrees_, col_diagonals_, col_flat_;
 };
 
 }  // namespace kronlink

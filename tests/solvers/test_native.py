@@ -10,6 +10,7 @@ import explicit
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.linalg import block_diag
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info
 
@@ -130,6 +131,19 @@ def test_goes_on_in_float64_where_float32_stalls(kronecker):
     assert in_float32 > 0
     assert in_float64 > 0
     assert explicit.residual(model.scores(), *arrays, kronecker, "combinatorial", 1e8, 0.01) <= 1e-6
+
+
+def test_strong_similarities_converge_quickly_and_leave_other_components_at_zero():
+    alike = block_diag(similarity("dense", 60), similarity("dense", 20, 1))
+    links = np.zeros((80, 80))
+    links[:60, :60] = np.random.default_rng(0).random((60, 60)) < 0.1
+    model = kl.LinkPropagation.paper("product", sigma=1.0, targets="binary", solver="cg")
+    scores = model.fit(kl.Network.bipartite(links, alike, alike)).scores()
+    assert model._system().flat[0].any()
+    assert model.n_iter_ <= 10
+    assert scores[:60, :60].all()
+    assert not scores[60:].any()
+    assert not scores[:, 60:].any()
 
 
 def test_similarities_beyond_the_range_of_float32():

@@ -15,7 +15,6 @@ from kronlink.solvers.system import System
 
 # The memory passes of one iteration cost about as much as this many multiply-adds a cell.
 _PASSES_COST = 100
-_CELL_PASS_COST = _PASSES_COST / 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,8 @@ def solve(
     closed = solver == "spectral"
     # The kernel checks a closed form's residual too, and iterates from it if it falls short.
     tensor = spectral.solve(system) if closed else np.zeros(system.cells.shape)
-    threads = thread_count(n_threads, system.cells.size * _cell_cost(system) / _CELL_PASS_COST)
+    # On a busy machine, each wait for a thread can take longer than a whole small solve.
+    threads = thread_count(n_threads, system.cells.size * _cell_cost(system) / _PASSES_COST)
     with serial_blas(), _Digits(tol) as on_step:
         sketches = tuple(factor if closed else factor.sketch(threads) for factor in system.factors)
         residual, *steps = _core.solve(

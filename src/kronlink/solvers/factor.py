@@ -18,6 +18,7 @@ _SPARSE_COST = 5.0
 # BLAS is not worth calling for the few rows of a type similarity.
 _ALWAYS_SPARSE_UP_TO = 12
 _ALWAYS_AS_GIVEN_BELOW = 300
+_WIDEST_COMPONENT = 8  # steps: a longer graph has many slow directions
 _SKETCH_FROM, _SKETCH_RANK = 1000, 64
 
 
@@ -112,6 +113,22 @@ class Factor:
         if self.kind == "sparse":
             return float(_SPARSE_COST * self.matrix.nnz / self.size)
         return float({"dense": self.size, "low-rank": 2 * self.u.shape[1]}.get(self.kind, 0))
+
+    @cached_property
+    def flat(self) -> Floats:
+        """`smoothest` on the heaviest node's component, at length 1, and 0 elsewhere.
+
+        Any further component would have rounding errors smeared over it.
+        """
+        reached = np.arange(self.size) == np.argmax(self.degrees * self.smoothest)
+        for _ in range(_WIDEST_COMPONENT):
+            flow = self.u @ (reached @ self.v) if self.kind == "low-rank" else self.matrix @ reached
+            if not (found := (flow > 1e-9 * self.degrees.max()) & ~reached).any():
+                return np.asarray(
+                    self.smoothest * reached / np.linalg.norm(self.smoothest[reached])
+                )
+            reached |= found
+        return np.zeros(self.size)
 
     def dense(self) -> Floats:
         """Return W as an array."""

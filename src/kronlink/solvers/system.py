@@ -1,6 +1,8 @@
 """The linear system of Link Propagation."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +12,8 @@ from kronlink.solvers.factor import Factor
 
 if TYPE_CHECKING:
     from kronlink.network import Cells
+
+_STRONG = 10.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,20 @@ class System:
     symmetric: bool = False
     target_scale: float = 1.0
     target_offset: float = 0.0
+
+    @cached_property
+    def flat(self) -> tuple[Floats, ...]:
+        """Vectors whose outer product L maps to zero, or zeros where CG would not gain by them.
+
+        Strong, dense similarities make that one direction far slower than any other.
+        """
+        rows, types, cols = self.factors
+        degrees = [factor.degrees.mean() for factor in self.factors]
+        strength = self.sigma * (sum(degrees) if self.kronecker == "sum" else math.prod(degrees))
+        dense = {rows.kind, cols.kind} <= {"dense", "low-rank"}
+        if not (dense and types.size == 1 and strength > _STRONG * min(self.mu, 1)):
+            return tuple(np.zeros(factor.size) for factor in self.factors)
+        return rows.flat, np.ones(1), cols.flat
 
     def dense_targets(self) -> Floats:
         """Return F*."""
