@@ -70,10 +70,10 @@ def test_a_file_that_fits_both_sides_or_neither_is_not_guessed_at(cli):
 
 
 def test_advice_about_another_file_can_be_followed(cli):
-    Path("wide.tsv").write_text(Path("drugs.tsv").read_text(), encoding="utf-16")
+    Path("wide.tsv").write_text("# Größe\n" + Path("drugs.tsv").read_text(), encoding="cp1252")
     line = "predict links.tsv --similarity wide.tsv"
-    assert "--read wide.tsv encoding=utf-16" in cli.error(line)
-    table = cli.table(f"{line} --read wide.tsv encoding=utf-16")
+    assert "--read wide.tsv encoding=cp1252" in cli.error(line)
+    table = cli.table(f"{line} --read wide.tsv encoding=cp1252")
     assert table.equals(cli.table("predict links.tsv --similarity drugs.tsv"))
 
 

@@ -81,7 +81,7 @@ def test_titles_over_numbers(file, titles):
     assert rows(read_links(file(f"{titles}\n0,1\n1,2\n"))) == [["0", "1"], ["1", "2"]]
 
 
-@pytest.mark.parametrize("titles", ["Wirkstoff,Ziel", "V1,V2", "Wirkstoff,UniProt"])
+@pytest.mark.parametrize("titles", ["Wirkstoff,Ziel", "Wirkstoff,UniProt"])
 def test_unknown_titles_are_asked_about(file, titles):
     path = file(f"{titles}\n{BARE}")
     with pytest.raises(ValueError, match="header=True or header=False"):
@@ -133,7 +133,6 @@ def test_titles_in_a_comment(file):
         ("1 1 2 1\n1 2 3 1\n2 1 3 1\n", {}, "layout='matrix'"),
         (CLEAN, {"source": "compound"}, "one of the titles"),
         (CLEAN, {"source": 0, "target": 0}, "only one use"),
-        (CLEAN.encode("utf-16"), {}, "encoding="),
         (CLEAN.encode("utf-16-le"), {}, "encoding="),
         (gzip.compress(CLEAN.encode())[:-12], {}, "cut short"),
     ],

@@ -107,3 +107,11 @@ def test_a_key_that_picks_nothing(file, key):
 def test_names_one_a_line(file, title):
     names = ["drug_1", "NA", "007", "1,2-diol", "vitamin C", '"x']
     assert read_names(file(title + "\r\n".join(names))) == names
+
+
+def test_unquoted_spaces_belong_to_the_category_only_after_an_id(file):
+    text = "gene cell part\nY1 spindle pole\nY2 nucleus\nY3 bud\nY4 bud\n"
+    expected = {"Y1": "spindle pole", "Y2": "nucleus", "Y3": "bud", "Y4": "bud"}
+    assert read_features(file(text)).X.to_dict() == {"cell part": expected}
+    with pytest.raises(ValueError, match="line 2 has more cells"):
+        read_features(file("drug class\nfolic acid vitamin\niron metal\nzinc metal\ntin metal\n"))

@@ -111,5 +111,10 @@ def test_node_information(data_dir):
     expression = read_features(data_dir / "yeast_features/GSE3431_setA_family.pcl").X
     assert list(expression.columns) == [f"T{time}" for time in range(1, 37)]
     assert "EWEIGHT" not in expression.index
+    places = data_dir / "yeast_features/huh_loc_070804.txt"
+    expected = [
+        list(line.strip().partition(" ")[::2]) for line in places.read_text().splitlines()[1:]
+    ]
+    assert read_features(places).X.fillna("").reset_index().to_numpy().tolist() == expected
     sequences = read_sequences(data_dir / "yeast_features/orf_trans.fasta.gz").mapping
     assert sequences["YAL001C"].startswith("MVLTIYPDELVQ")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kronlink._types import Floats, Ints
+from kronlink._types import Bools, Floats, Ints
 
 Cells: TypeAlias = NDArray[Any]  # Python strings
 
@@ -93,6 +93,24 @@ def ends_with_total(names: list[str] | None, values: Floats) -> bool:
         return False
     sums, last = np.nansum(values[:-1], axis=0), values[-1]
     return bool((np.isclose(sums, last, rtol=1e-3, atol=1e-2) | np.isnan(last)).all())
+
+
+def refuse_notes(names: Iterable[str], lines: Ints, empty: Bools) -> None:
+    """Stop at an `empty` row that may be a note: set apart at the end, or unlike the names."""
+    if empty.all() or not empty.any():
+        return
+    rows = list(names)
+    filled = np.flatnonzero(~empty)
+    most_words = max(len(rows[at].split()) for at in filled)
+    marks = set("".join(rows[at] for at in filled))
+    spacing = np.diff(lines[: filled[-1] + 1]).max(initial=1)
+    for at in np.flatnonzero(empty):
+        apart = at > filled[-1] and lines[at] - lines[at - 1] > spacing
+        if apart or len(rows[at].split()) > most_words or set(rows[at]) & (set(":*†=") - marks):
+            raise ValueError(
+                f"line {lines[at]} has only {rows[at][:60]!r}, which may be a note or a node: "
+                "start a note with '# ', or write NA in a cell of a node without values"
+            )
 
 
 def as_numbers(cells: Cells, lines: Ints, decimal: str | None) -> Floats:

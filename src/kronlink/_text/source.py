@@ -1,5 +1,6 @@
 """Getting the bytes or the text out of a file, whatever it is packed in."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -76,6 +77,8 @@ def as_text(data: bytes, encoding: str, sheet: str | int | None = None) -> str:
         if data.startswith(magic) and b"\0" in data[:4096]:
             raise ValueError(f"this is {what}")
     require_memory(len(data) * _BYTES_PER_TEXT_BYTE, "reading the text", TOO_BIG)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and encoding == "utf-8":
+        encoding = "utf-16"  # Excel's "Unicode Text", and PowerShell's redirection
     advice = "name its encoding, such as encoding='cp1252' or encoding='utf-16'"
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()

@@ -85,7 +85,10 @@ def starts_with_titles(ends: Ints, names: Cells, others: Sequence[Cells]) -> boo
         is_plain_title(name) or (is_title(name) and _stem(name) not in stems) for name in first
     ]
     letters = "".join(first).lower() in ("ab", "ij", "uv", "xy") and min(map(len, sample)) > 1
-    if all(titles) or letters or (all(map(is_number, sample)) and len(values) == len(others)):
+    from_r = first in (["V1", "V2"], ["X1", "X2"]) and _stem(first[0]) not in stems
+    if all(titles) or letters or from_r:
+        return True
+    if all(map(is_number, sample)) and len(values) == len(others):
         return True
     if value_titles and not all(_stem(name) in stems for name in first):
         return True

@@ -9,6 +9,7 @@ from kronlink._text.titles import is_plain_title, is_title_row
 
 SPACES = " "  # as a separator, any run of spaces and tabs
 MOST_TITLE_ROWS = 10
+_NOTE_LABEL = re.compile(r'\n[\t,;]*"?(sources?|notes?): ', re.I)
 
 
 def split_line(line: str, sep: str) -> list[str]:
@@ -76,6 +77,22 @@ def tame_quotes(text: str, sep: str) -> str:
         return '"' + match[3].replace('"', '""') + '"'
 
     return re.sub(rf'(?<=[{ends}]){padding}(?:({closed})|({broken})|("[^{ends}]*))', tame, text)
+
+
+def lists_phrases(lines: list[str]) -> bool:
+    """Tell whether lines are an id, a space and a category, which sometimes has spaces too."""
+    rows = [line.split() for line in lines]
+    # Only digits show where the name ends: "folic acid vitamin" could be split in two ways.
+    return usual_width(rows) == 2 < max(map(len, rows)) and all(
+        re.fullmatch(r'[^\s"]*\d[^\s"]* +[^\d"\t]+', line) for line in lines[1:]
+    )
+
+
+def without_footnote(text: str) -> str:
+    """Cut off a last line such as ``Source: ...``, unless other lines start in the same way."""
+    start = text.rfind("\n", 0, len(text.rstrip(" \t\n,;")))
+    label = _NOTE_LABEL.match(text, start)
+    return text[: start + 1] if label and text.count(label[0]) == 1 else text
 
 
 def lacks_corner(rows: list[list[str]]) -> bool:

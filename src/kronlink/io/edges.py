@@ -147,6 +147,8 @@ class EdgeList:
         """Return the error for columns whose use cannot be told."""
         shown = [repr(title) if title else str(at) for at, title in enumerate(self.titles)]
         ends = f"source={shown[self.roles['source']]}, target={shown[self.roles['target']]}"
+        if self._table.width > 3 and not self.chosen and self._sources_count_rows():
+            ends = f"source={shown[1]}, target={shown[2]} if the first column only numbers the rows"
         example = [cell.strip()[:30] for cell in self._cells[0, :6]]
         if self._table.width == 3 and self._may_be_shifted(spare[0]):
             advice = (
@@ -197,8 +199,7 @@ class EdgeList:
         if (
             not self.chosen
             and any(self._may_be_shifted(at) or not self.is_numeric(at) for at in self.spare())
-            and len(self._lines) > 2
-            and counts_up(self.names("source")[:1000])
+            and self._sources_count_rows()
         ):
             raise ValueError(
                 "the first column may only number the rows: name the ends with source= and target="
@@ -208,7 +209,10 @@ class EdgeList:
         """Tell whether rows of source, target and value may be rows of a number and two ids."""
         values = self._sample(at)
         ids = all(map(is_id, values)) and not all(map(is_binary, values))
-        return ids and len(values) > 2 and counts_up(self.names("source")[:1000])
+        return ids and self._sources_count_rows()
+
+    def _sources_count_rows(self) -> bool:
+        return len(self._lines) > 2 and counts_up(self.names("source")[:1000])
 
     def _titled(self, at: int, wanted: set[str]) -> bool:
         return bool(wanted.intersection(words(self.titles[at])))

@@ -19,6 +19,7 @@ from kronlink._text.cells import (
     is_id,
     is_number,
     is_value,
+    refuse_notes,
 )
 from kronlink._text.names import NamesLike, load_names
 from kronlink._text.source import FilePath, about, as_text, read_bytes
@@ -26,7 +27,7 @@ from kronlink._text.titles import is_id_title, is_plain_title, is_title
 from kronlink._types import Ints
 from kronlink.io.arrays import read_array
 from kronlink.io.edges import Column, find_column
-from kronlink.io.table import Table
+from kronlink.io.table import Table, filled_rows
 from kronlink.network import Features, Sequences
 
 _FASTA_KEYS = {
@@ -80,7 +81,9 @@ def read_features(
         data = read_bytes(path)
         values, own = read_array(data, key), None
         if values is None:
-            table = Table(data, sep=sep, decimal=decimal, encoding=encoding, sheet=sheet)
+            table = Table(
+                data, sep=sep, decimal=decimal, encoding=encoding, sheet=sheet, phrases=True
+            )
             values, own = _feature_table(table, header, name_column, columns, categories)
         elif columns is not None:
             titles = [str(at) for at in range(values.shape[1])]
@@ -194,6 +197,7 @@ def _feature_table(
     names = as_names(cells[:, at])
     if (names == "").any():
         raise ValueError(f"line {lines[names == ''][0]} has no name")
+    refuse_notes(names, lines, ~filled_rows(np.delete(cells, at, axis=1)))
     if ends_with_total(list(names), features.select_dtypes("number").to_numpy(float)):
         return features[:-1], list(names[:-1])
     return features, list(names)

@@ -18,12 +18,13 @@ from kronlink._text.cells import (
     is_id,
     is_number,
     is_value,
+    refuse_notes,
 )
 from kronlink._text.names import NameList
 from kronlink._text.source import TOO_BIG
 from kronlink._text.titles import is_plain_title, is_title_row
 from kronlink._types import Matrix
-from kronlink.io.table import Table
+from kronlink.io.table import Table, filled_rows
 from kronlink.network import Edges
 
 _JUDGED_COLUMNS = 50
@@ -91,7 +92,13 @@ def find_layout(table: Table, *, similarity: bool) -> str:
         ends = [cell for row in body for cell in row[1:3]]
         listed = counts_up(names) and 2 < width <= 4 and len(body) >= width
         ids = all(map(is_id, ends)) and not all(map(is_binary, ends))
-        return "edges" if listed and ids else "matrix"
+        if ids and listed:
+            return "edges"
+        rest = [cell for row in body for cell in row[3:_JUDGED_COLUMNS]]
+        counts = width > 4 and all(map(is_id, rest)) and not all(map(is_binary, rest))
+        if ids and table.numbered and all(map(is_id, names)) and width > 2 and not counts:
+            raise _unclear(width, table.numbered)  # a sorted or filtered table keeps its old index
+        return "matrix"
     if width > 2 and all(map(is_binary, inner)):
         return "edges" if width == 3 and _repeats_names(names) else "matrix"
     if not all(map(is_id, second)) or not all(is_id(n) or not is_number(n) for n in names):
@@ -110,13 +117,19 @@ def find_layout(table: Table, *, similarity: bool) -> str:
     numbered = all(map(is_id, names))
     if width == 3 and not square and (numbered or all(map(is_value, first[1:]))):
         return "edges"
+    if similarity and numbered and len(rows) >= width > 3 and not all(map(is_binary, second)):
+        raise _unclear(width, int(all(is_id(row[2]) for row in body)))
     if width > 4 or (similarity and width > 3) or (not numbered and not is_value(first[1])):
         return "matrix"
     if width == 3 and all(map(is_binary, _columns(body)[2])):
         return "edges"
-    raise ValueError(
+    raise _unclear(width, int(width > 3 and counts_up(names) and len(names) > 2))
+
+
+def _unclear(width: int, source: int) -> ValueError:
+    return ValueError(
         f"these {width} columns of numbers may be a matrix or an edge list: say layout='matrix', "
-        "or name the columns, as in source=0, target=1"
+        f"or name the columns, as in source={source}, target={source + 1}"
     )
 
 
@@ -128,7 +141,7 @@ def read_grid(table: Table, header: bool | None) -> Grid:
         header = skip > 0 or _has_header(rows)
     named = skip > 0 or _has_row_names(rows, header)
     start = skip + named
-    names, blocks, cells_read = [], [], 0
+    names, blocks, places, empty, cells_read = [], [], [], [], 0
     for lines, cells in islice(table.blocks(whole_rows=True), header, None):
         cells_read += cells.size
         require_memory(16 * cells_read, "the matrix", TOO_BIG)
@@ -136,12 +149,16 @@ def read_grid(table: Table, header: bool | None) -> Grid:
             names += list(as_names(cells[:, skip]))
             if "" in names:
                 raise ValueError(f"line {lines[names.index('') - len(names)]} has no row name")
+        places.append(lines)
+        empty.append(~filled_rows(cells[:, start:]))
         blocks.append(as_numbers(cells[:, start:], lines, table.decimal))
     if not cells_read or table.width == start:
         raise ValueError("the file has names but no values")
     cols = list(as_names(np.array(rows[0][named:], dtype=object))) if header else None
     if cols and "" in cols:
         raise ValueError(f"column {cols.index('') + start} (from 0) has no name in the header")
+    if named:
+        refuse_notes(names, np.concatenate(places), np.concatenate(empty))
     values = np.concatenate(blocks)
     if ends_with_total(names, values):
         names, values = names[:-1], values[:-1]

@@ -22,9 +22,11 @@ from kronlink.io.dialect import (
     count_title_rows,
     find_separator,
     lacks_corner,
+    lists_phrases,
     split_line,
     tame_quotes,
     usual_width,
+    without_footnote,
 )
 
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": SPACES, "\\s+": SPACES}
@@ -40,7 +42,8 @@ class Table:
     """A delimited text or a worksheet, read as cells of text.
 
     `rows` holds the first rows, each `width` long, to judge the table's form by. `numbered` counts
-    the first columns that look like row numbers, though the last of them may be ids.
+    the first columns that look like row numbers, though the last of them may be ids. With
+    `phrases`, all that follows an id and a space may be one cell.
     """
 
     def __init__(
@@ -51,10 +54,11 @@ class Table:
         decimal: str | None = None,
         encoding: str = "utf-8",
         sheet: str | int | None = None,
+        phrases: bool = False,
     ) -> None:
         check_choice("decimal", decimal, (None, ".", ","))
         # With a line end before every line, patterns start with a literal, and run far faster.
-        text = f"\n{as_text(data, encoding, sheet)}\n"
+        text = without_footnote(f"\n{as_text(data, encoding, sheet)}\n")
         if data.startswith(ZIP_MAGIC):
             sep = "\t"
         if stated := re.match(r'\n"?sep=(.)"?(?=\n)', text):  # Excel's own convention
@@ -66,6 +70,9 @@ class Table:
             raise ValueError(f"sep must be one character, or ' ' for any spaces; got {sep!r}")
         if self.sep == SPACES and "# " in text and '"' not in text:
             text = re.sub(r"(?<=\S)[ \t]+# .*", "", text)  # a note at the end of a line
+        if phrases and not sep and self.sep == SPACES and lists_phrases(lines):
+            text, self.sep = re.sub(r"(\n[^\s#%]+) +", "\\1\t", text), "\t"
+            lines = [line.replace(" ", "\t", 1) for line in lines]
         self._comments: list[list[str]] = []
         usual = usual_width([self.split(line) for line in lines])
         self._text = self._without_comments(tame_quotes(text, self.sep), usual)
@@ -93,9 +100,9 @@ class Table:
             cells = self._parse(block, line)
             lines = np.arange(line, line + len(cells))
             start, line = stop, line + len(cells)
-            keep = _filled(cells)
+            keep = filled_rows(cells)
             end = self._offset + self.width
-            outside = _filled(cells[:, : self._offset]) | _filled(cells[:, end:])
+            outside = filled_rows(cells[:, : self._offset]) | filled_rows(cells[:, end:])
             if outside.any():
                 raise self._ragged(lines[outside][0], "more")
             if whole_rows and (doubtful := np.flatnonzero(keep & (cells[:, end - 1] == ""))).size:
@@ -214,7 +221,7 @@ def _first_lines(text: str, condition: str = "") -> Iterator[tuple[re.Match[str]
         yield match, match[1]
 
 
-def _filled(cells: Cells) -> Bools:
+def filled_rows(cells: Cells) -> Bools:
     """Tell for each row whether it has anything in it."""
     filled = np.zeros(len(cells), dtype=bool)
     for column in cells.T:
