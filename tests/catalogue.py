@@ -10,9 +10,16 @@ MODELS = [
     kl.baselines.Degree(),
     kl.LinkPropagation(),
     kl.LinkPropagation.paper(),
+    kl.LatentFeatureSVM(),
+    kl.baselines.PairwisePA(),
+    kl.baselines.PairwiseSVM(),
+    kl.baselines.NearestNeighbor(),
+    kl.baselines.KronRLS(),
+    kl.baselines.LogisticMF(rank=5, max_iter=20),
+    kl.baselines.Heuristic(),
 ]
 # The classes that raise ValueError on a network without node information.
-NEED_INFORMATION = set()
+NEED_INFORMATION = {kl.baselines.PairwisePA, kl.baselines.PairwiseSVM}
 KINDS = ("bipartite", "undirected", "directed")
 
 

@@ -5,7 +5,9 @@
 namespace kronlink {
 
 void bind_dense(py::module_& module);
+void bind_pair_learner(py::module_& module);
 void bind_solve(py::module_& module);
+void bind_sparse(py::module_& module);
 void bind_top_k(py::module_& module);
 
 namespace {
@@ -46,6 +48,8 @@ PYBIND11_MODULE(_core, module) {
   module.def("use_instruction_set", &use_instruction_set);
   module.def("openmp_threads", &openmp_threads);
   bind_dense(module);
+  bind_pair_learner(module);
   bind_solve(module);
+  bind_sparse(module);
   bind_top_k(module);
 }

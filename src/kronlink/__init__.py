@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kronlink.io import read_links as read_links
     from kronlink.io import read_sequences as read_sequences
     from kronlink.io import read_similarity as read_similarity
+    from kronlink.models import LatentFeatureSVM as LatentFeatureSVM
     from kronlink.models import LinkPropagation as LinkPropagation
     from kronlink.network import Distances as Distances
     from kronlink.network import Edges as Edges
@@ -29,6 +30,7 @@ _HOMES = {
     "Distances": "network",
     "Edges": "network",
     "Features": "network",
+    "LatentFeatureSVM": "models",
     "LinkPropagation": "models",
     "Network": "network",
     "Report": "evaluation",

@@ -23,6 +23,18 @@ def solve(
     on_step: Callable[[float], object],
     /,
 ) -> tuple[float, int, int, int]: ...
+def chain_at(
+    left: Sequence[Any], right: Any, rows: Ints, cols: Ints, threads: int, /
+) -> Floats: ...
+def learn_on_features(
+    rows: Any, cols: Any, symmetric: bool, pairs: Any, rule: Any, threads: int, /
+) -> tuple[Floats, int, bool]: ...
+def learn_on_product(
+    rows: Any, cols: Any, symmetric: bool, pairs: Any, rule: Any, threads: int, /
+) -> tuple[Floats, int, bool]: ...
+def learn_on_sum(
+    rows: Any, cols: Any, symmetric: bool, pairs: Any, rule: Any, threads: int, /
+) -> tuple[Floats, int, bool]: ...
 
 class TopK:
     def __init__(

@@ -1,5 +1,19 @@
 """What the models are compared with."""
 
+from kronlink.baselines.heuristic import Heuristic
+from kronlink.baselines.kron_rls import KronRLS
+from kronlink.baselines.logistic_mf import LogisticMF
+from kronlink.baselines.nearest import NearestNeighbor
+from kronlink.baselines.pairwise import PairwisePA, PairwiseSVM
 from kronlink.baselines.trivial import Chance, Degree
 
-__all__ = ["Chance", "Degree"]
+__all__ = [
+    "Chance",
+    "Degree",
+    "Heuristic",
+    "KronRLS",
+    "LogisticMF",
+    "NearestNeighbor",
+    "PairwisePA",
+    "PairwiseSVM",
+]

@@ -10,6 +10,10 @@ from kronlink.cli.errors import UsageError
 MODELS: dict[str, Callable[[], Any]] = {
     "propagation": lambda: kl.LinkPropagation(),
     "paper": lambda: kl.LinkPropagation.paper(),
+    "latent": lambda: kl.LatentFeatureSVM(),
+    "heuristic": lambda: kl.baselines.Heuristic(),
+    "kronrls": lambda: kl.baselines.KronRLS(),
+    "logistic-mf": lambda: kl.baselines.LogisticMF(),
 }
 DEFAULT_MODEL = "propagation"
 

@@ -49,7 +49,8 @@ def profiles(cells: Cells, axis: int) -> Sparse:
     if axis == 2:
         others = np.unique(others, return_inverse=True)[1]
     values = values - values.mean() if cells.real else values
-    return sparse.csr_array((values, (own, others)), shape=(size, int(others.max()) + 1))
+    width = sizes[0] * sizes[1] if axis < 2 else int(others.max()) + 1
+    return sparse.csr_array((values, (own, others)), shape=(size, width))
 
 
 def unit_rows(matrix: Sparse) -> Sparse:

@@ -10,7 +10,7 @@ from kronlink import _core
 from kronlink._checks import check_choice, check_count
 from kronlink._memory import require_memory
 from kronlink._native import thread_count
-from kronlink._types import Bools, Floats, Ints
+from kronlink._types import Bools, Floats, Ints, Sparse
 from kronlink.network import Names, Network
 
 if TYPE_CHECKING:
@@ -84,6 +84,11 @@ class Ranking:
         """Offer single cells, none of them a second time."""
         kept = self.is_candidate(keys)
         self._best.add_cells(keys[kept].astype(np.int64), scores[kept].astype(float))
+
+    def add_sparse_rows(self, rows: Ints, scores: Sparse) -> None:
+        """Offer the stored cells of some rows of an untyped network."""
+        entries = scores.sorted_indices().tocoo()  # states are found much faster in order
+        self.add_cells(self._network.cells.key(rows[entries.row], entries.col), entries.data)
 
     def take(self) -> tuple[Ints, Floats, Ints]:
         """Remove and return the keys, scores and ranks of the best cells."""

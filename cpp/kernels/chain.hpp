@@ -1,0 +1,41 @@
+// Single cells of a product of sparse matrices, without the product.
+#pragma once
+
+#include <span>
+
+#include "kernels/accumulator.hpp"
+#include "kernels/team.hpp"
+
+namespace kronlink {
+
+// out[e] = (left[0] left[1] ... rightᵀ)[rows[e], cols[e]]. A run of pairs from one row shares the
+// work on the left.
+inline void chain_at(const std::vector<Csr<double>>& left, const Csr<double>& right,
+                     std::span<const Index> rows, std::span<const Index> cols, const Team& team,
+                     double* out) {
+  Index widest = 0;
+  for (const Csr<double>& matrix : left) widest = std::max(widest, matrix.cols);
+  std::vector<Accumulator<double>> sums(team.threads, Accumulator<double>(widest));
+  team.for_tiles(std::ssize(rows), 2048, [&](Index begin, Index end, int worker) {
+    Accumulator<double>& sum = sums[worker];
+    SparseRow<double> line;
+    for (Index e = begin; e < end; ++e) {
+      if (e == begin || rows[e] != rows[e - 1]) {
+        sum.drain(line);
+        sum.add_row(left[0], rows[e], 1);
+        for (std::size_t step = 1; step < left.size(); ++step) {
+          sum.drain(line);
+          for (const auto [index, value] : line) sum.add_row(left[step], index, value);
+        }
+      }
+      double total = 0;
+      for (Index f = right.starts[cols[e]]; f < right.starts[cols[e] + 1]; ++f) {
+        total += sum[right.indices[f]] * right.values[f];
+      }
+      out[e] = total;
+    }
+    sum.drain(line);
+  });
+}
+
+}  // namespace kronlink
