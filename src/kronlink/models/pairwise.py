@@ -87,7 +87,7 @@ class PairwiseSVMBase(PairwiseModel):
         C: float = 1.0,
         *,
         negatives: Negatives = 1.0,
-        tol: float = 0.01,
+        tol: float = 0.1,
         max_iter: int = 2000,
         backend: str = "native",
         random_state: int | None = 0,

@@ -125,13 +125,19 @@ def learn(kernel: PairKernel, pairs: Pairs, rule: Rule) -> tuple[Floats, int, bo
         weights = kernel.rows.table.shape[1] * kernel.cols.table.shape[1] / (1 + kernel.symmetric)
         require_memory(4 * weights, "the weights of all pairs of features", way_out)
         machine = _core.learn_on_features
-        tables: list[object] = [native_csr(s.table.sorted_indices(), np.float32) for s in sides]
+        tables: list[object] = [_common_first(side.table) for side in sides]
     else:
         require_memory(20 * sum(size**2 for size in sizes), "dense node kernels", way_out)
         machine = _core.learn_on_sum if kernel.kronecker == "sum" else _core.learn_on_product
         tables = [np.ascontiguousarray(side.columns(), np.float32) for side in sides]
     threads = thread_count(cells=sizes[0] * sizes[-1] / 4)
     return machine(tables[0], tables[-1], kernel.symmetric, pairs, rule, threads)
+
+
+def _common_first(features: Sparse) -> object:
+    """Renumber features so that the weights that most pairs touch lie together in memory."""
+    order = np.argsort(-np.bincount(features.indices, minlength=features.shape[1]), kind="stable")
+    return native_csr(features[:, order].sorted_indices(), np.float32)
 
 
 def learn_by_reference(kernel: PairKernel, pairs: Pairs, rule: Rule) -> tuple[Floats, int, bool]:
