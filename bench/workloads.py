@@ -34,7 +34,7 @@ class Workload:
 
     def iterations(self, count):
         """Return a call that runs so many float32 iterations on the whole similarities."""
-        system = self.model().fit(self.network())._system()
+        system = self.model().fit(self.network())._equation.system()
         x = np.zeros(system.cells.shape)
 
         def run():

@@ -6,6 +6,7 @@ namespace kronlink {
 
 void bind_dense(py::module_& module);
 void bind_pair_learner(py::module_& module);
+void bind_series(py::module_& module);
 void bind_solve(py::module_& module);
 void bind_sparse(py::module_& module);
 void bind_top_k(py::module_& module);
@@ -49,6 +50,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("openmp_threads", &openmp_threads);
   bind_dense(module);
   bind_pair_learner(module);
+  bind_series(module);
   bind_solve(module);
   bind_sparse(module);
   bind_top_k(module);

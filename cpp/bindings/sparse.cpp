@@ -1,6 +1,7 @@
 // Parts of products of sparse matrices.
 #include "bindings/arguments.hpp"
 #include "kernels/chain.hpp"
+#include "kernels/nearest.hpp"
 
 namespace kronlink {
 namespace {
@@ -21,8 +22,21 @@ py::array cells_of_chain(const std::vector<py::object>& factors, py::handle last
   return to_array(std::move(out));
 }
 
+py::tuple nearest(py::handle first, py::handle second, Index k, Index most, int threads) {
+  const auto left = as_csr<double>(first, "left");
+  const auto right = as_csr<double>(second, "right", left.cols);
+  require(k > 0, "k must be at least 1");
+  const Team team = as_team(threads);
+  SparseRows rows = without_gil([&] { return nearest_of_product(left, right, k, most, team); });
+  return py::make_tuple(to_array(std::move(rows.lengths)), to_array(std::move(rows.indices)),
+                        to_array(std::move(rows.values)));
+}
+
 }  // namespace
 
-void bind_sparse(py::module_& module) { module.def("chain_at", &cells_of_chain); }
+void bind_sparse(py::module_& module) {
+  module.def("chain_at", &cells_of_chain);
+  module.def("nearest_of_product", &nearest);
+}
 
 }  // namespace kronlink

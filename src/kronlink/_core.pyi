@@ -35,6 +35,23 @@ def learn_on_product(
 def learn_on_sum(
     rows: Any, cols: Any, symmetric: bool, pairs: Any, rule: Any, threads: int, /
 ) -> tuple[Floats, int, bool]: ...
+def nearest_of_product(
+    left: Any, right: Any, k: int, most: int, threads: int, /
+) -> tuple[Ints, Ints, Floats]: ...
+def series_rows(series: Sequence[Any], width: int, rows: Ints, threads: int, /) -> Floats: ...
+def series_cells(
+    series: Sequence[Any], width: int, rows: Ints, wanted: Any, threads: int, /
+) -> Floats: ...
+def series_best(
+    series: Sequence[Any],
+    width: int,
+    rows: Ints,
+    count: int,
+    open_cols: Bools,
+    closed: Any,
+    threads: int,
+    /,
+) -> tuple[Ints, Floats]: ...
 
 class TopK:
     def __init__(

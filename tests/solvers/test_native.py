@@ -41,7 +41,7 @@ def problem(kind, form, size=331):
 
 def solve_directly(model, net):
     """The solver's own account of a fit."""
-    return solve(model.fit(net)._system(), "cg", model.tol, model.max_iter, None)
+    return solve(model.fit(net)._equation.system(), "cg", model.tol, model.max_iter, None)
 
 
 @pytest.fixture(params=_core.instruction_sets())
@@ -60,7 +60,7 @@ def test_each_kind_of_factor_meets_tol(kind, form, kronecker, laplacian, instruc
     net, arrays = problem(kind, form)
     settings = {"kronecker": kronecker, "laplacian": laplacian, "sigma": 0.7, "mu": 0.2}
     model = kl.LinkPropagation.paper(**settings).fit(net)
-    assert [factor.kind for factor in model._system().factors[::2]] == [form, form]
+    assert [factor.kind for factor in model._equation.system().factors[::2]] == [form, form]
     residual = explicit.residual(model.scores(), *arrays, **settings)
     assert residual <= 1e-6
     assert model.residual_ == pytest.approx(residual, rel=1e-3)
@@ -139,7 +139,7 @@ def test_strong_similarities_converge_quickly_and_leave_other_components_at_zero
     links[:60, :60] = np.random.default_rng(0).random((60, 60)) < 0.1
     model = kl.LinkPropagation.paper("product", sigma=1.0, targets="binary", solver="cg")
     scores = model.fit(kl.Network.bipartite(links, alike, alike)).scores()
-    assert model._system().flat[0].any()
+    assert model._equation.system().flat[0].any()
     assert model.n_iter_ <= 10
     assert scores[:60, :60].all()
     assert not scores[60:].any()
@@ -180,8 +180,8 @@ def test_bits_do_not_depend_on_threads(kind, form):
 def test_sweeps_and_folds_reuse_the_factorisation():
     net, _ = problem("undirected", "low-rank")
     fold = net.with_cells(net.cells.assign(net.cells.keys[:50], np.nan))
-    first = kl.LinkPropagation.paper().fit(net)._system().factors[0]
-    assert kl.LinkPropagation.paper(sigma=2).fit(fold)._system().factors[0] is first
+    first = kl.LinkPropagation.paper().fit(net)._equation.system().factors[0]
+    assert kl.LinkPropagation.paper(sigma=2).fit(fold)._equation.system().factors[0] is first
 
 
 def fit_scores(sigma=0.1):

@@ -5,11 +5,16 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
+from kronlink import _core
+from kronlink._native import native_csr, thread_count
 from kronlink._types import Matrix, Sparse
 from kronlink.network import Cells, Similarity
-from kronlink.network.arrays import as_dense, row_blocks, stored
-from kronlink.network.neighbors import strongest
+from kronlink.network.arrays import as_dense, stored
 from kronlink.solvers import Graph
+from kronlink.solvers.paths import reciprocal, scaled
+
+_MOST_TIED = 20  # times k: the leaves of a hub all tie, and would make a huge clique
+_LINK_WEIGHT = 0.5
 
 
 def whole_graph(similarity: Similarity, name: str) -> Graph:
@@ -55,20 +60,45 @@ def profiles(cells: Cells, axis: int) -> Sparse:
 
 def unit_rows(matrix: Sparse) -> Sparse:
     """Scale rows to length 1. Empty ones stay empty."""
-    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
-    return sparse.csr_array(sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ matrix)
+    return scaled(matrix, np.sqrt(reciprocal(matrix.multiply(matrix).sum(axis=1))))
+
+
+def cosine_graph(unit: Sparse, k: int | None) -> Sparse:
+    """Return the symmetric graph of the `k` nearest among rows of length 1, with self-loops."""
+    size = unit.shape[0]
+    k = min(k or size, size)
+    ends = native_csr(unit), native_csr(sparse.csr_array(unit.T))
+    threads = thread_count(cells=10 * unit.nnz)
+    lengths, indices, values = _core.nearest_of_product(*ends, k, _MOST_TIED * k, threads)
+    nearest = sparse.csr_array((values, indices, np.r_[0, lengths.cumsum()]), shape=(size, size))
+    nearest.sort_indices()
+    return sparse.csr_array(nearest.maximum(nearest.T) + sparse.eye_array(size))
 
 
 def topology_graph(cells: Cells, axis: int, k: int | None) -> Sparse:
-    """Return the graph of the cosine of link profiles, with self-loops."""
-    unit = unit_rows(profiles(cells, axis))
-    size, transposed = unit.shape[0], sparse.csr_array(unit.T)
-    blocks = [
-        strongest(unit[rows] @ transposed, k or size, exclude=rows)
-        for rows in row_blocks(size, min(size, 2000))
-    ]
-    nearest = sparse.vstack(blocks, format="csr")
-    return sparse.csr_array(nearest.maximum(nearest.T) + sparse.eye_array(size))
+    """Return the graph in which nodes or types with like links are neighbours."""
+    return cosine_graph(unit_rows(profiles(cells, axis)), k)
+
+
+def joined(cells: Cells) -> Sparse:
+    """Return the 0/1 graph of the nodes of one set that a link of any type or direction joins."""
+    links = cells.adjacency()
+    return sparse.csr_array(links if cells.symmetric else links + links.T).sign()
+
+
+def link_graph(cells: Cells, axis: int, k: int | None) -> Sparse:
+    """Return all the similarity that the links give: like links and, in one set, a link itself."""
+    graph = topology_graph(cells, axis, k)
+    if axis == 2 or not cells.one_set or cells.shape[1] > 1 or cells.real:
+        return graph
+    return sparse.csr_array(graph + _LINK_WEIGHT * joined(cells))
+
+
+def normalized(graph: Sparse) -> Sparse:
+    """Return D^(−1/2) W D^(−1/2), with 1 on the diagonal for a node similar to nothing."""
+    degrees = graph.sum(axis=1)
+    roots = np.sqrt(reciprocal(degrees))
+    return sparse.csr_array(scaled(graph, roots, roots) + sparse.diags_array(1.0 * (degrees <= 0)))
 
 
 def _has_negatives(matrix: Matrix) -> bool:

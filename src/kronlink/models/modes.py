@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from kronlink._types import Matrix
+from kronlink._types import Matrix, Sparse
 from kronlink.models import graphs
 from kronlink.network import Network, Similarity
 from kronlink.solvers import Factor, Graph
@@ -21,18 +22,15 @@ class Modes:
     """The recipe for the graphs of a network's three axes. See `LinkPropagation`."""
 
     network: Network
+    weights: dict[str, dict[str, float]]
     neighbors: int | None
     topology: float
     type_similarity: float
 
-    def weights(self, axis: int) -> dict[str, float]:
-        """Return the share of each given similarity of an axis."""
-        sources = self.network.information[axis]
-        return {name: 1 / len(sources) for name in sources}
-
-    def graph(self, axis: int, weights: dict[str, float]) -> Graph | None:
+    def graph(self, axis: int) -> Graph | None:
         """Return an axis's W, or None for the identity."""
         sources, size = self.network.information[axis], len(self.network.names[axis])
+        weights = self.weights[AXES[axis]]
         given = {name: self._given(sources[name], name) for name in weights if weights[name] > 0}
         if axis == 2 and not given and self.type_similarity > 0 and size > 1:
             alike = self.type_similarity
@@ -46,23 +44,27 @@ class Modes:
             for name, graph in given.items()
         ]
         if self.topology > 0:
-            own = graphs.topology_graph(self.network.cells, axis, self.neighbors)
+            own = graphs.link_graph(self.network.cells, axis, self.neighbors)
             parts.append((self.topology if parts else 1) * own)
         return Graph(sum(parts[1:], parts[0]))
 
-    def factor(self, axis: int, weights: dict[str, float], normalized: bool) -> Factor | None:
+    def sparse_graph(self, axis: int) -> Sparse:
+        """Return an axis's W as a CSR array. It needs a number of `neighbors`."""
+        graph = self.graph(axis)
+        size = len(self.network.names[axis])
+        return sparse.eye_array(size, format="csr") if graph is None else graph.matrix
+
+    def factor(self, axis: int, normalized: bool) -> Factor | None:
         """Return an axis's factor. One that owes nothing to the links is kept for later fits."""
-        build = partial(self._build_factor, axis, weights, normalized)
+        build = partial(self._build_factor, axis, normalized)
         sources = list(self.network.information[axis].values())
         if self.topology > 0 or len(sources) != 1:
             return build()
         factor: Factor = _cached(sources[0], ("factor", self.neighbors, normalized), build)
         return factor
 
-    def _build_factor(
-        self, axis: int, weights: dict[str, float], normalized: bool
-    ) -> Factor | None:
-        graph = self.graph(axis, weights)
+    def _build_factor(self, axis: int, normalized: bool) -> Factor | None:
+        graph = self.graph(axis)
         return None if graph is None else Factor.of(graph, normalized)
 
     def _given(self, similarity: Similarity, name: str) -> Graph:

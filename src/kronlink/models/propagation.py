@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import warnings
-from dataclasses import replace
+from dataclasses import asdict
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 
-from kronlink._checks import check_choice, check_count, check_positive, check_share
-from kronlink._memory import require_memory
-from kronlink._native import serial_blas
-from kronlink._types import Floats, Ints
+from kronlink._types import Floats, Ints, State
 from kronlink.models import new_nodes
 from kronlink.models.base import LinkModel
+from kronlink.models.compressed import Compressed
+from kronlink.models.equation import Equation, Settings
+from kronlink.models.explanation import cell_of, links_by_contribution
 from kronlink.models.modes import AXES, Modes
-from kronlink.network import Cells, Network
-from kronlink.solvers import Factor, Solution, System, reference, solve, spectral
-
-_BYTES_A_CELL = 40
+from kronlink.models.ranking import Ranking
+from kronlink.models.solutions import Solved, Whole
+from kronlink.models.source_weights import source_weights
+from kronlink.network import Network
 
 
 class LinkPropagation(LinkModel):
@@ -57,9 +54,13 @@ class LinkPropagation(LinkModel):
         The largest relative residual ‖F* − AF‖ / ‖F*‖ that is accepted.
     max_iter : int
         The most iterations. A solve that misses `tol` gives a `ConvergenceWarning`.
-    solver : {"auto", "cg", "spectral"}
-        Conjugate gradients, or the closed form, which holds at μ = 1 for the sum and for the
-        normalised product. "auto" picks by estimated cost.
+    solver : {"auto", "cg", "spectral", "compressed", "mpi"}
+        Conjugate gradients; the closed form, which holds at μ = 1 for the sum and for the
+        normalised product; an approximation that never holds all scores; or conjugate gradients
+        across the ranks of an MPI job. "auto" takes the cheaper of the first two, and "compressed"
+        above 150 million cells or the memory limit, if the other settings allow it.
+    width : int
+        For "compressed": the entries that each step keeps in a row. More are closer, and slower.
     backend : {"native", "reference"}
         The C++ kernels, or the slow NumPy path that cross-checks them.
     n_threads : int, optional
@@ -69,16 +70,20 @@ class LinkPropagation(LinkModel):
     ----------
     solver_ : str
         The solver that was used.
+    exact_ : bool
+        False for "compressed".
     n_iter_ : int
-        Its number of iterations.
+        The number of iterations, or of terms of the compressed series.
     residual_ : float
-        The true relative residual, in float64.
+        The true relative residual, in float64. NaN if compressed.
+    agreement_ : float
+        If compressed, the share of its top 10 that is in the exact top 10, over a sample of rows.
+        Otherwise 1.
     weights_ : dict
-        For "rows", "cols" and "types", the share of each given similarity.
+        For "rows", "cols" and "types", the share of each given similarity, learned from the links.
     """
 
     _values = ("binary", "weights", "real")
-    _saved = ("solver_", "n_iter_", "residual_", "weights_", "_tensor", "_mean")
 
     def __init__(
         self,
@@ -94,6 +99,7 @@ class LinkPropagation(LinkModel):
         tol: float = 1e-6,
         max_iter: int = 10_000,
         solver: str = "auto",
+        width: int = 200,
         backend: str = "native",
         n_threads: int | None = None,
     ) -> None:
@@ -108,6 +114,7 @@ class LinkPropagation(LinkModel):
         self.tol = tol
         self.max_iter = max_iter
         self.solver = solver
+        self.width = width
         self.backend = backend
         self.n_threads = n_threads
 
@@ -159,7 +166,7 @@ class LinkPropagation(LinkModel):
         ]
         (row_names, row_means), (col_names, col_means) = sides
         scores = new_nodes.average_scores(
-            lambda block: self._score_rows(block) - self._mean,
+            self._solved.rows,
             network.cells.shape,
             row_means,
             col_means,
@@ -186,145 +193,67 @@ class LinkPropagation(LinkModel):
             Columns source, target, type (if typed) and contribution, largest in size first.
         """
         network = self._fitted()
-        if k is not None:
-            check_count("k", k)
-        cells = network.cells
-        key = network.keys_of([(source, target) if type is None else (source, target, type)])
-        keys, parts = self._contributions(int(key[0]))
-        if cells.symmetric:
-            once = keys <= cells.mirror(keys)
-            keys, parts = keys[once], parts[once]
-        order = np.argsort(-np.abs(parts), kind="stable")[: np.count_nonzero(parts)][:k]
-        return network.frame_of(keys[order]).assign(contribution=parts[order])
+        key = cell_of(network, source, target, type)
+        return links_by_contribution(network, *self._equation.contributions(key, self._solved), k)
 
-    def _contributions(self, key: int) -> tuple[Ints, Floats]:
-        """Return links and their parts in a score. An undirected link's includes its mirror's."""
-        cells, system = self.network_.cells, self._system()
-        # The system is symmetric, so a cell's response to every target is one solve away.
-        probe = Cells.from_entries(cells.shape, "bipartite", 0.0, [key])
-        if cells.symmetric:
-            probe = probe.assign(cells.mirror([key]), 1 + (cells.mirror(key) == key))
-        response = self._solve(replace(system, targets=probe, target_scale=1, target_offset=0))
-        keys, _ = cells.links()
-        targets = system.targets.at(keys) * system.target_scale + system.target_offset
-        return keys, response.tensor.reshape(-1)[keys] * targets
+    def scores(self) -> Floats:
+        """Return all scores, in an array shaped like the links."""
+        scores = super().scores()
+        if not self.exact_ and self.network_.cells.symmetric:
+            for row in range(len(scores)):  # a pair's score is the one summed from its first end
+                scores[row:, row] = scores[row, row:]
+        return scores
 
     def _fit(self, network: Network) -> None:
-        self._check_parameters()
-        way_out = "use fewer nodes or types"
-        require_memory(_BYTES_A_CELL * network.cells.size, "an exact solve", way_out)
-        modes = self._modes()
-        self.weights_ = {name: modes.weights(axis) for axis, name in enumerate(AXES)}
-        with serial_blas():
-            system = self._system()
-            solution = self._solve(system)
-        self._mean = -system.target_offset if self._targets() == "values" else 0.0
-        self._tensor = solution.tensor
-        self.solver_, self.residual_ = solution.solver, solution.residual
-        self.n_iter_ = sum(solution.steps)
+        real = network.cells.real
+        defaults = {
+            "sigma": 0.03 if real else 1.0,
+            "mu": 1e-4 if real else 1.0,
+            "targets": "binary" if network.values == "binary" else "values",
+        }
+        given = self.get_params()
+        settings = Settings(**given | {k: v for k, v in defaults.items() if given[k] is None})
+        weights = [source_weights(network, axis) for axis in (0, 1, 2)]
+        self._set_equation(settings, dict(zip(AXES, weights, strict=True)))
+        self._set_solved(self._equation.solve())
+
+    def _set_equation(self, settings: Settings, weights: dict[str, dict[str, float]]) -> None:
+        recipe = settings.neighbors, settings.topology, settings.type_similarity
+        self._equation = Equation(settings, Modes(self.network_, weights, *recipe))
+        self.weights_, self._mean = weights, self._equation.mean
+
+    def _set_solved(self, solved: Solved) -> None:
+        self._solved, self.solver_, self.n_iter_ = solved, solved.solver, solved.n_iter
+        self.exact_ = not isinstance(solved, Compressed)
+        self.residual_, self.agreement_ = solved.residual, solved.agreement
 
     def _score_rows(self, rows: Ints) -> Floats:
-        return self._tensor[rows] + self._mean if self._mean else self._tensor[rows]
+        lines = self._solved.rows(rows)
+        return lines + self._mean if self._mean else lines
 
     def _score_cells(self, keys: Ints) -> Floats:
-        return self._tensor.reshape(-1)[keys] + self._mean
+        return self._solved.cells(keys) + self._mean
 
     def _no_evidence(self) -> float:
         return self._mean
 
-    def _modes(self) -> Modes:
-        return Modes(self.network_, self.neighbors, self.topology, self.type_similarity)
+    def _rank(self, ranking: Ranking) -> None:
+        if not self._solved.rank(ranking, self._mean):
+            super()._rank(ranking)
 
-    def _targets(self) -> str:
-        return self.targets or ("binary" if self.network_.values == "binary" else "values")
+    def _get_state(self) -> State:
+        report = [self.solver_, self.n_iter_, self.residual_, self.agreement_]
+        fit = {"settings": asdict(self._equation.settings), "weights": self.weights_}
+        return fit | {"report": report} | self._solved.to_state()
 
-    def _factor(self, axis: int) -> Factor:
-        normalized = self.laplacian == "normalized"
-        factor = self._modes().factor(axis, self.weights_[AXES[axis]], normalized)
-        return factor or Factor.neutral(len(self.network_.names[axis]), self.kronecker)
-
-    def _system(self) -> System:
-        cells = self.network_.cells
-        with serial_blas():
-            rows, types = self._factor(0), self._factor(2)
-            cols = rows if cells.symmetric else self._factor(1)
-        sigma = self.sigma or (0.03 if cells.real else 1.0)
-        mu = self.mu or (1e-4 if cells.real else 1.0)
-        targets, scale, offset = _encode_targets(self.network_, self._targets())
-        factors = rows, types, cols
-        return System(
-            cells, targets, factors, self.kronecker, sigma, mu, cells.symmetric, scale, offset
-        )
-
-    def _solve(self, system: System) -> Solution:
-        if self.solver == "spectral" and not spectral.holds(system):
-            raise ValueError(
-                "solver='spectral' needs mu=1, and kronecker='sum' or laplacian='normalized'; got "
-                f"mu={system.mu}, kronecker={self.kronecker!r}, laplacian={self.laplacian!r}"
-            )
-        if self.backend == "reference":
-            solution = self._solve_by_reference(system)
+    def _set_state(self, state: State) -> None:
+        settings = Settings(**state["settings"])
+        self._set_equation(settings, state["weights"])
+        solver, n_iter, residual, agreement = state["report"]
+        solved: Solved
+        if solver == "compressed":
+            solved = Compressed.from_state(state, self._equation.targets()[0], settings.n_threads)
         else:
-            solution = solve(system, self.solver, self.tol, self.max_iter, self.n_threads)
-        if not np.isfinite(solution.residual):
-            raise ValueError("the system overflows float64: scale the similarities or sigma down")
-        if solution.residual > self.tol:
-            warnings.warn(
-                f"LinkPropagation reached a residual of {solution.residual:.2g}, not tol="
-                f"{self.tol:g}, in {sum(solution.steps)} iterations (max_iter={self.max_iter}): "
-                "raise max_iter or tol, or lower sigma",
-                ConvergenceWarning,
-                stacklevel=4,
-            )
-        return solution
-
-    def _solve_by_reference(self, system: System) -> Solution:
-        graphs = [self._modes().graph(axis, self.weights_[AXES[axis]]) for axis in (0, 2, 1)]
-        tensor, steps, residual = reference.solve(
-            system.dense_targets(),
-            np.where(np.isnan(system.cells.dense()), system.mu, 1.0),
-            [
-                np.eye(size) if graph is None else graph.dense()
-                for graph, size in zip(graphs, system.cells.shape, strict=True)
-            ],
-            kronecker=self.kronecker,
-            normalized=self.laplacian == "normalized",
-            sigma=system.sigma,
-            tol=self.tol,
-            max_iter=self.max_iter,
-        )
-        return Solution(np.ascontiguousarray(tensor), "cg", residual, (0, 0, steps))
-
-    def _check_parameters(self) -> None:
-        check_choice("kronecker", self.kronecker, ("sum", "product"))
-        check_choice("laplacian", self.laplacian, ("normalized", "combinatorial"))
-        check_choice("targets", self.targets, ("binary", "fisher", "values", None))
-        check_choice("backend", self.backend, ("native", "reference"))
-        solvers = ("auto", "cg", "spectral") if self.backend == "native" else ("auto", "cg")
-        check_choice(f"solver (with backend={self.backend!r})", self.solver, solvers)
-        check_positive("tol", self.tol)
-        check_share("topology", self.topology)
-        check_share("type_similarity", self.type_similarity)
-        check_count("max_iter", self.max_iter)
-        for name in ("sigma", "mu"):
-            if getattr(self, name) is not None:
-                check_positive(name, getattr(self, name))
-        for name in ("neighbors", "n_threads"):
-            if getattr(self, name) is not None:
-                check_count(name, getattr(self, name))
-
-
-def _encode_targets(network: Network, kind: str) -> tuple[Cells, float, float]:
-    """Return cells, a scale and an offset that make F* on the known ones."""
-    cells = network.cells
-    if kind == "values":
-        return cells, 1.0, -float(cells.values.mean()) if cells.real else 0.0
-    if cells.real:
-        raise ValueError(f"a network of real values needs targets='values'; got {kind!r}")
-    if network.values == "weights":
-        cells = replace(cells, values=np.sign(cells.values))
-    if kind == "binary":
-        return cells, 1.0, 0.0
-    links, nonlinks, _ = cells.counts
-    on_nonlinks = -(links + nonlinks) / nonlinks if nonlinks else 0.0
-    return cells, (links + nonlinks) / links - on_nonlinks, on_nonlinks
+            solved = Whole(solver, n_iter, residual, state["tensor"])
+        solved.agreement = agreement
+        self._set_solved(solved)

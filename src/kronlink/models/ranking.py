@@ -25,8 +25,10 @@ class Ranking:
 
     Attributes
     ----------
-    rows, cols : ndarray of int
-        The positions of the sources and targets that are ranked.
+    rows, types, cols : ndarray of int
+        The positions of the sources, types and targets that are ranked.
+    of_whole_lines : bool
+        Whether each source's best cells, or else each target's, are sure to hold the answer.
     """
 
     def __init__(
@@ -59,9 +61,16 @@ class Ranking:
         results = min(counts.prod(), min(k, cells.size) * counts[list(grouped)].prod())
         require_memory(_BYTES_A_RESULT * results, f"top_k with k={k}", "lower k, or name sources")
 
-        self.k, self.per_target = min(int(k), cells.size), grouped[2]
-        self.rows, self.cols = np.flatnonzero(chosen[0]), np.flatnonzero(chosen[2])
+        self.k = min(int(k), cells.size)
+        self.per_source, self.per_type, self.per_target = grouped
+        self.rows, self.types, self.cols = (np.flatnonzero(mask) for mask in chosen)
         self._network, self._only_unknown = network, among == "unknown" or cells.real
+        self.all_targets = targets is None
+        whole = (self.all_targets and not self.per_target) or (
+            sources is None and not self.per_source
+        )
+        none_closed = np.isnan(cells.default) and not (cells.counts.nonlinks or cells.real)
+        self.of_whole_lines = bool(whole and (none_closed or not self._only_unknown))
         once_a_pair = cells.symmetric and not (grouped[0] or grouped[2])
         self._best = _core.TopK(
             cells, self.k, grouped, *chosen, self._only_unknown, once_a_pair, no_evidence
