@@ -71,11 +71,42 @@ System as_system(py::handle object, const std::optional<PerMode>& sketches) {
   return system;
 }
 
+// Takes a kronlink.solvers.system.Peers, and lends it the kernels' memory for the time of a call.
+class PythonPeers final : public Peers {
+ public:
+  PythonPeers(py::handle object, Shape shape) : object_(object), shape_(shape) {}
+
+  void add_up(std::span<double> values) const override {
+    const py::gil_scoped_acquire gil;
+    object_.attr("add_up")(Array<double>(std::ssize(values), values.data(), object_));
+  }
+  void multiply_rows(const float* in, float* out) const override { multiply(in, out); }
+  void multiply_rows(const double* in, double* out) const override { multiply(in, out); }
+
+ private:
+  template <class T>
+  void multiply(const T* in, T* out) const {
+    const py::gil_scoped_acquire gil;
+    const std::vector<Index> sizes{shape_.rows, shape_.types * shape_.cols};
+    // An array that is given an owner does not copy.
+    object_.attr("multiply_rows")(Array<T>(sizes, in, object_), Array<T>(sizes, out, object_));
+  }
+
+  py::handle object_;
+  Shape shape_;
+};
+
 py::tuple solve_system(py::handle description, const std::optional<PerMode>& sketches,
                        py::handle solution, bool warm_start, double tol, Index max_iter,
                        int threads, py::handle on_step) {
-  const System system = as_system(description, sketches);
+  System system = as_system(description, sketches);
   const Shape shape = system.layout.shape;
+  const py::object others = description.attr("peers");
+  const PythonPeers peers(others, shape);
+  if (!others.is_none()) {
+    require(!system.layout.symmetric && !sketches, "a split system has no symmetry or sketch");
+    system.layout.peers = &peers;
+  }
   double* x = checked<double>(solution, "x", {shape.rows, shape.types, shape.cols}).mutable_data();
   const SolveOptions options{tol, max_iter, warm_start,
                              now_and_then([on_step](double residual) { on_step(residual); })};

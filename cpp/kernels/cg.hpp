@@ -74,9 +74,18 @@ class ConjugateGradients {
     });
   }
 
+  // The same for sums that steer the method, which must cover every process's cells.
+  template <class Run>
+  Dots sum_dots(const Run& run) {
+    const Dots own = sum_cells(run);
+    std::array sums{own.squares, own.rz, own.rv};
+    if (layout_.peers) layout_.peers->add_up(sums);
+    return {sums[0], sums[1], sums[2]};
+  }
+
   double first_direction() {
     const Dots dots =
-        sum_cells([r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
+        sum_dots([r = r_, p = p_](LineDiagonal<T> d, Index at, Index first, Index last) {
           double vav = 0, rz = 0, rv = 0;
 #pragma omp simd reduction(+ : vav, rz, rv)
           for (Index j = first; j < last; ++j) {
@@ -121,7 +130,7 @@ class ConjugateGradients {
   }
 
   Dots update_residual(T alpha) {
-    return sum_cells([=, r = r_, q = q_](LineDiagonal<T> d, Index at, Index first, Index last) {
+    return sum_dots([=, r = r_, q = q_](LineDiagonal<T> d, Index at, Index first, Index last) {
       double rr = 0, rz = 0, rv = 0;
 #pragma omp simd reduction(+ : rr, rz, rv)
       for (Index j = first; j < last; ++j) {

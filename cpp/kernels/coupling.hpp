@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kernels/mode_product.hpp"
+#include "kernels/peers.hpp"
 
 namespace kronlink {
 
@@ -14,12 +15,20 @@ struct Layout {
   Shape shape;
   // Each slice equals its transpose, and only its upper triangle is read or written.
   bool symmetric = false;
+  // Set if `shape` covers only this process's rows of the tensor.
+  const Peers* peers = nullptr;
 
   Index first_col(Index row) const { return symmetric ? row : 0; }
 
   template <class T>
   View<T> slice(T* tensor, Index type) const {
     return {tensor + type * shape.cols, shape.rows, shape.cols, shape.types * shape.cols};
+  }
+
+  // Turns a sum over this process's cells into one over the whole tensor.
+  double add_up(double own) const {
+    if (peers) peers->add_up({&own, 1});
+    return own;
   }
 
   // Adds run(first, last) over a line's stored cells, twice for those that stand for a mirror too.
@@ -52,7 +61,7 @@ class Coupling {
   double apply(const T* in, T* work, const Finish& finish) {
     multiply_rows(in, work);
     const Shape shape = layout_.shape;
-    return team_.sum_tiles(shape.rows, tile_height(), [&](Index begin, Index end, int worker) {
+    const auto finish_tile = [&](Index begin, Index end, int worker) {
       Scratch& scratch = scratch_[worker];
 
       const View<T> tile = scratch.tile.template matrix<T>((end - begin) * shape.types, shape.cols);
@@ -77,7 +86,8 @@ class Coupling {
         }
       }
       return total;
-    });
+    };
+    return layout_.add_up(team_.sum_tiles(shape.rows, tile_height(), finish_tile));
   }
 
  private:
@@ -104,6 +114,7 @@ class Coupling {
 
   void multiply_rows(const T* in, T* out) {
     const Shape shape = layout_.shape;
+    if (layout_.peers) return layout_.peers->multiply_rows(in, out);
     if (!layout_.symmetric) return mode_product(rows_, 0, shape, in, out, team_);
     const Index tile = rows_.tile(shape.cols), panels = ceil_div(shape.cols, tile);
     team_.for_tiles(shape.types * panels, 1, [&](Index task, Index, int worker) {

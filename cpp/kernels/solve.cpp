@@ -114,7 +114,7 @@ class Solver {
   }
 
   double norm_of_targets() {
-    return std::sqrt(sum_lines(layout_.shape, team_, [&](Index row, Index type, int worker) {
+    const double own = sum_lines(layout_.shape, team_, [&](Index row, Index type, int worker) {
       const double* target = target_line(row, type, worker);
       return layout_.sum_line(row, [=](Index first, Index last) {
         return vectorised([=] {
@@ -124,7 +124,8 @@ class Solver {
           return squares;
         });
       });
-    }));
+    });
+    return std::sqrt(layout_.add_up(own));
   }
 
   // Writes scale * line(row, type, worker) to the stored cells of `out`.

@@ -108,6 +108,12 @@ def _add_predictions(parser: argparse.ArgumentParser) -> None:
     _add_model(group, "store", "the model to fit")
     group.add_argument("--save-model", **_FILE, help="save the fitted model")
     group.add_argument("--load-model", **_FILE, help="use a saved model instead of fitting one")
+    group.add_argument(
+        "--mpi",
+        action="store_true",
+        default=None,
+        help="spread an exact solve over the ranks of: mpiexec -n P kronlink predict ...",
+    )
 
     add = parser.add_argument_group("what to predict").add_argument
     add("--top", type=_count, metavar="K", help="length of each list (default: 10)")

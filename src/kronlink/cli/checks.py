@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from kronlink.cli.errors import UsageError
 
@@ -27,6 +28,7 @@ def check_flags(args: Namespace) -> None:
         _exclude(given, "load_model", [name for name in given if name not in allowed])
     elif args.command == "predict" and "links" not in given:
         raise UsageError("predict needs a LINKS file, or --load-model")
+    _check_mpi(given)
     for name, what in (_READING | _COMPARING).items():
         if name in given and not any(flag.endswith((what, *_UNSEEN)) for flag in given):
             raise UsageError(f"{_flag(name)} needs --{what}")
@@ -43,6 +45,19 @@ def check_flags(args: Namespace) -> None:
         option, _, value = setting.partition("=")
         inputs += [Path(value)] if option.endswith("names") else []
     _check_outputs({_flag(name): given[name] for name in _OUTPUTS if name in given}, inputs)
+
+
+def _check_mpi(given: dict[str, Any]) -> None:
+    solver = dict(given.get("set", ())).get("solver")
+    if "mpi" not in given:
+        if solver == "mpi":  # every rank would write the output
+            raise UsageError("for the MPI solver, use predict --mpi in place of --set solver=mpi")
+        return
+    _exclude(given, "mpi", ["save_model"])
+    if solver != "mpi":
+        raise UsageError(f"--mpi cannot be used with --set solver={solver}")
+    if given["model"] not in ("propagation", "paper"):
+        raise UsageError(f"--mpi needs --model propagation or paper; got {given['model']}")
 
 
 def _exclude(given: dict[str, object], name: str, others: Iterable[str]) -> None:

@@ -16,6 +16,7 @@ from kronlink.models import graphs
 from kronlink.models.compressed import Compressed
 from kronlink.models.modes import Modes
 from kronlink.models.solutions import Solved, Whole
+from kronlink.models.spread import Spread, require_share
 from kronlink.network import Cells
 from kronlink.solvers import Factor, System, reference, solve, spectral
 
@@ -158,7 +159,9 @@ class Equation:
         large = size > _COMPRESSED_ABOVE or _BYTES_A_CELL * size > memory_limit()
         if solver == "compressed" or (solver == "auto" and large and not needs):
             return True
-        if solver != "mpi":
+        if solver == "mpi":
+            require_share(self.cells.shape, _BYTES_A_CELL)
+        else:
             compressed = f"the compressed form needs {needs}" if needs else "use solver='auto'"
             way_out = f"{compressed}, or solver='mpi' spreads it over machines"
             require_memory(_BYTES_A_CELL * size, "an exact solve", way_out)
@@ -194,17 +197,30 @@ class Equation:
         solved: Solved
         if own.backend == "reference":
             solved = self._solve_by_reference(system)
+        elif own.solver == "mpi":
+            solved = self._solve_on_ranks(system)
         else:
             solved = Whole.of(solve(system, own.solver, own.tol, own.max_iter, own.n_threads))
         if not np.isfinite(solved.residual):
             raise ValueError("the system overflows float64: scale the similarities or sigma down")
         if solved.residual > own.tol:
             _warn(
-                f"LinkPropagation reached a residual of {solved.residual:.2g}, not tol={own.tol:g}, "
-                f"in {solved.n_iter} iterations (max_iter={own.max_iter}): raise max_iter or tol, "
-                "or lower sigma"
+                f"LinkPropagation reached a residual of {solved.residual:.2g}, not "
+                f"tol={own.tol:g}, in {solved.n_iter} iterations (max_iter={own.max_iter}): "
+                "raise max_iter or tol, or lower sigma"
             )
         return solved
+
+    def _solve_on_ranks(self, system: System) -> Spread:
+        own = self.settings
+        # Ranks compare what they were given: unlike hosts may round the graphs differently.
+        network = self.modes.network.to_state() | {"notes": None}
+        inputs = {
+            "network": network,
+            "settings": repr(replace(own, n_threads=None)),
+            "targets": system.targets.keys,
+        }
+        return Spread.solve(system, own.tol, own.max_iter, own.n_threads, **inputs)
 
     def _solve_by_reference(self, system: System) -> Whole:
         tensor, steps, residual = reference.solve(

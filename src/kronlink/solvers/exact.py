@@ -43,7 +43,8 @@ def solve(
     # On a busy machine, each wait for a thread can take longer than a whole small solve.
     threads = thread_count(n_threads, system.cells.size * _cell_cost(system) / _PASSES_COST)
     with serial_blas(), _Digits(tol) as on_step:
-        sketches = tuple(factor if closed else factor.sketch(threads) for factor in system.factors)
+        plain = closed or system.peers is not None
+        sketches = tuple(factor if plain else factor.sketch(threads) for factor in system.factors)
         residual, *steps = _core.solve(
             system,
             sketches if sketches != system.factors else None,

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -14,6 +14,16 @@ if TYPE_CHECKING:
     from kronlink.network import Cells
 
 _STRONG = 10.0
+
+
+class Peers(Protocol):
+    """The processes that hold the other rows of a system. All of them make each call."""
+
+    def add_up(self, values: Floats) -> None:
+        """Replace `values` with their sums over all processes."""
+
+    def multiply_rows(self, block: Floats, out: Floats) -> None:
+        """Write the own rows of the rows' W times a tensor, given the own rows of that tensor."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class System:
         Of rows, types and columns.
     symmetric : bool
         Whether every slice of F equals its transpose.
+    peers : Peers, optional
+        Given if these are only some rows of a larger system.
     """
 
     cells: "Cells"
@@ -41,6 +53,7 @@ class System:
     symmetric: bool = False
     target_scale: float = 1.0
     target_offset: float = 0.0
+    peers: Peers | None = None
 
     @cached_property
     def flat(self) -> tuple[Floats, ...]:
