@@ -17,6 +17,7 @@ MODELS = [
     kl.baselines.KronRLS(),
     kl.baselines.LogisticMF(rank=5, max_iter=20),
     kl.baselines.Heuristic(),
+    kl.baselines.IndianBuffet(n_sweeps=2, initial_features=3),
 ]
 # The classes that raise ValueError on a network without node information.
 NEED_INFORMATION = {kl.baselines.PairwisePA, kl.baselines.PairwiseSVM}

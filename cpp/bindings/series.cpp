@@ -10,7 +10,7 @@ namespace {
 Series as_series(const std::array<py::object, 4>& parts, Index width) {
   const auto links = as_csr<float>(parts[1], "links");
   const auto weights = as_matrix<double>(parts[3], "weights");
-  require(weights.rows > 0 && weights.cols > 0, "weights must not be empty");
+  require(weights.rows > 0 && weights.cols > 1, "weights must have a row and two columns");
   require(width > 0 && width <= INT32_MAX && links.rows <= INT32_MAX,
           "width and the number of rows must be from 1 to 2^31 - 1");
   return {as_csr<float>(parts[0], "the row graph", links.rows, links.rows), links,
@@ -25,10 +25,8 @@ py::array whole_rows(const std::array<py::object, 4>& parts, Index width, py::ha
   const View<double> out = as_output(result);
   const Team team = as_team(threads);
   without_gil([&] {
-    solve_rows(series, width, rows, team, [&](Index place, auto& sums, auto& line) {
-      for (Index col = 0; col < out.cols; ++col) out[place][col] = sums[col];
-      sums.drain(line);
-    });
+    solve_rows(series, width, rows, team,
+               [&](Index place, RowSolver& solver) { solver.write_row(out[place]); });
   });
   return result;
 }
@@ -42,11 +40,9 @@ py::array cells(const std::array<py::object, 4>& parts, Index width, py::handle 
   std::vector<double> out(pattern.nonzeros());
   const Team team = as_team(threads);
   without_gil([&] {
-    solve_rows(series, width, rows, team, [&](Index place, auto& sums, auto& line) {
-      for (Index e = pattern.starts[place]; e < pattern.starts[place + 1]; ++e) {
-        out[e] = sums[pattern.indices[e]];
-      }
-      sums.drain(line);
+    solve_rows(series, width, rows, team, [&](Index place, RowSolver& solver) {
+      const Index first = pattern.starts[place], last = pattern.starts[place + 1];
+      solver.write_cells({pattern.indices + first, pattern.indices + last}, out.data() + first);
     });
   });
   return to_array(std::move(out));
@@ -67,9 +63,8 @@ py::tuple best(const std::array<py::object, 4>& parts, Index width, py::handle s
   const auto out_scores = as_output(scores);
   const Team team = as_team(threads);
   without_gil([&] {
-    solve_rows(series, width, rows, team, [&](Index place, auto& sums, auto& line) {
-      sums.add_row(known, rows[place], -INFINITY);
-      sums.drain(line);
+    solve_rows(series, width, rows, team, [&](Index place, RowSolver& solver) {
+      SparseRow<float>& line = solver.near_entries(known, rows[place]);
       std::erase_if(line,
                     [&](const auto& entry) { return !(entry.value > 0 && open[entry.index]); });
       keep_largest(line, count);

@@ -35,7 +35,13 @@ class Accumulator {
     for (const auto [index, value] : row) count_ = add_at(count_, index, weight * value);
   }
 
-  void add(std::int32_t index, T value) { count_ = add_at(count_, index, value); }
+  T dot(const Csr<T>& matrix, Index row) const {
+    T total = 0;
+    for (Index e = matrix.starts[row]; e < matrix.starts[row + 1]; ++e) {
+      total += slots_[matrix.indices[e]].sum * matrix.values[e];
+    }
+    return total;
+  }
 
   T operator[](Index index) const { return slots_[index].sum; }
 

@@ -28,11 +28,7 @@ inline void chain_at(const std::vector<Csr<double>>& left, const Csr<double>& ri
           for (const auto [index, value] : line) sum.add_row(left[step], index, value);
         }
       }
-      double total = 0;
-      for (Index f = right.starts[cols[e]]; f < right.starts[cols[e] + 1]; ++f) {
-        total += sum[right.indices[f]] * right.values[f];
-      }
-      out[e] = total;
+      out[e] = sum.dot(right, cols[e]);
     }
     sum.drain(line);
   });

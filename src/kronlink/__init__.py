@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from kronlink._job import watch_for_early_errors
+
 if TYPE_CHECKING:
     from kronlink import baselines as baselines
     from kronlink import datasets as datasets
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from kronlink.network import Sequences as Sequences
 
 __version__ = "0.1.0"
+
+watch_for_early_errors()
 
 # Names are imported on first use: pandas and scikit-learn take a second to load.
 _HOMES = {

@@ -1,6 +1,7 @@
 """What the models are compared with."""
 
 from kronlink.baselines.heuristic import Heuristic
+from kronlink.baselines.indian_buffet import IndianBuffet
 from kronlink.baselines.kron_rls import KronRLS
 from kronlink.baselines.logistic_mf import LogisticMF
 from kronlink.baselines.nearest import NearestNeighbor
@@ -11,6 +12,7 @@ __all__ = [
     "Chance",
     "Degree",
     "Heuristic",
+    "IndianBuffet",
     "KronRLS",
     "LogisticMF",
     "NearestNeighbor",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -18,8 +18,9 @@ from kronlink.network.splits import pair_keys
 from kronlink.solvers.series import EVERYTHING, Series, series_weights
 
 KEPT = 50  # candidates that are stored for each node
-_ON_DEMAND = 4  # times the width: distant pairs are reached by small entries only
-_REMAINDER, _CHECK_REMAINDER = 0.03, 1e-3
+_ON_DEMAND = 6  # times the width: distant pairs are reached by small entries only
+# The share of the series that is left out, and its fewest terms. Far pairs need long paths.
+_STORED_TERMS, _ON_DEMAND_TERMS = (0.03, 4), (1e-3, 10)
 _CHECKED_ROWS, _CHECKED_RANKS = 24, 10
 
 
@@ -47,7 +48,7 @@ class Compressed(Solved):
         require_memory(40 * KEPT * (n_rows + n_cols), "a compressed solve", "use fewer nodes")
         rows = graphs[0].astype(np.float32)
         cols = rows if links.symmetric else graphs[1].astype(np.float32)
-        weights = series_weights(kronecker, sigma, _REMAINDER)
+        weights = series_weights(kronecker, sigma, *_STORED_TERMS)
         series = Series(rows, links.adjacency().astype(np.float32), cols, weights, n_threads)
         known = series.links + sparse.eye_array(n_rows) if links.one_set else series.links
         best = series.best(np.arange(n_rows), KEPT, width, ~links.new_cols, known)
@@ -59,8 +60,9 @@ class Compressed(Solved):
             )
         # Dropping entries only lowers a score, so the larger of two sums is the truer.
         best = sparse.csr_array(best.maximum(by_column.T))
-        solved = cls("compressed", len(weights), math.nan, links, series, width, best)
-        solved.agreement = solved._agreement(series_weights(kronecker, sigma, _CHECK_REMAINDER))
+        series = replace(series, weights=series_weights(kronecker, sigma, *_ON_DEMAND_TERMS))
+        solved = cls("compressed", len(series.weights), math.nan, links, series, width, best)
+        solved.agreement = solved._agreement()
         return solved
 
     def rows(self, rows: Ints) -> Floats:
@@ -101,12 +103,12 @@ class Compressed(Solved):
         parts = links, series, state["width"], state["best"]
         return cls("compressed", len(series.weights), math.nan, *parts)
 
-    def _agreement(self, weights: Floats) -> float:
+    def _agreement(self) -> float:
         """Return the share of the stored top 10 that is in the true one, over a sample of rows."""
         filled = np.flatnonzero(np.diff(self.best.indptr))
         rng, hits, total = np.random.default_rng(0), 0, 0
         sample = rng.choice(filled, min(_CHECKED_ROWS, len(filled)), replace=False)
-        for row, exact in zip(sample, self.series.rows(sample, EVERYTHING, weights), strict=True):
+        for row, exact in zip(sample, self.series.rows(sample, EVERYTHING), strict=True):
             stored = self.best[[row]]
             stored.data[self.links.new_cols[stored.indices]] = 0
             chosen = stored.indices[np.argsort(-stored.data)[:_CHECKED_RANKS]]

@@ -7,14 +7,13 @@ from scipy import sparse
 
 from kronlink import _core
 from kronlink._native import native_csr, thread_count
-from kronlink._types import Matrix, Sparse
+from kronlink._types import Floats, Matrix, Sparse
 from kronlink.network import Cells, Similarity
 from kronlink.network.arrays import as_dense, stored
 from kronlink.solvers import Graph
-from kronlink.solvers.paths import reciprocal, scaled
+from kronlink.solvers.paths import common_neighbors, reciprocal, scaled
 
 _MOST_TIED = 20  # times k: the leaves of a hub all tie, and would make a huge clique
-_LINK_WEIGHT = 0.5
 
 
 def whole_graph(similarity: Similarity, name: str) -> Graph:
@@ -63,12 +62,12 @@ def unit_rows(matrix: Sparse) -> Sparse:
     return scaled(matrix, np.sqrt(reciprocal(matrix.multiply(matrix).sum(axis=1))))
 
 
-def cosine_graph(unit: Sparse, k: int | None) -> Sparse:
-    """Return the symmetric graph of the `k` nearest among rows of length 1, with self-loops."""
-    size = unit.shape[0]
+def nearest_graph(left: Sparse, right: Sparse, k: int | None) -> Sparse:
+    """Return the symmetric graph of each row's `k` largest in left · rightᵀ, and self-loops."""
+    size = left.shape[0]
     k = min(k or size, size)
-    ends = native_csr(unit), native_csr(sparse.csr_array(unit.T))
-    threads = thread_count(cells=10 * unit.nnz)
+    ends = native_csr(left), native_csr(sparse.csr_array(right.T))
+    threads = thread_count(cells=10 * left.nnz)
     lengths, indices, values = _core.nearest_of_product(*ends, k, _MOST_TIED * k, threads)
     nearest = sparse.csr_array((values, indices, np.r_[0, lengths.cumsum()]), shape=(size, size))
     nearest.sort_indices()
@@ -76,8 +75,20 @@ def cosine_graph(unit: Sparse, k: int | None) -> Sparse:
 
 
 def topology_graph(cells: Cells, axis: int, k: int | None) -> Sparse:
-    """Return the graph in which nodes or types with like links are neighbours."""
-    return cosine_graph(unit_rows(profiles(cells, axis)), k)
+    """Return the graph in which nodes or types with like links are neighbours.
+
+    Likeness is near the cosine of two nodes' links. A shared partner counts for less if it has many
+    links, and a neighbour for more, since it has more to tell.
+    """
+    links = profiles(cells, axis)
+    if cells.real or cells.shape[1] > 1:
+        return nearest_graph(unit_rows(links), unit_rows(links), k)
+    links = links / links.data.mean()
+    links = scaled(links, cols=reciprocal(links.sum(axis=0)) ** 0.25)
+    inverse_squares = reciprocal(links.multiply(links).sum(axis=1))
+    return nearest_graph(
+        scaled(links, inverse_squares**0.5), scaled(links, inverse_squares**0.25), k
+    )
 
 
 def joined(cells: Cells) -> Sparse:
@@ -91,7 +102,23 @@ def link_graph(cells: Cells, axis: int, k: int | None) -> Sparse:
     graph = topology_graph(cells, axis, k)
     if axis == 2 or not cells.one_set or cells.shape[1] > 1 or cells.real:
         return graph
-    return sparse.csr_array(graph + _LINK_WEIGHT * joined(cells))
+    links = joined(cells)
+    # Where neighbours tend to be linked to each other, a link is itself a strong likeness.
+    closure = clustering(links)[links.sum(axis=1) > 1]
+    return sparse.csr_array(
+        graph + (0.5 + 30 * (closure.mean() if len(closure) else 0) ** 4) * links
+    )
+
+
+def clustering(graph: Sparse) -> Floats:
+    """Return the share of each node's pairs of neighbours that are linked, in a 0/1 graph."""
+    (rows, cols), degrees = graph.nonzero(), graph.sum(axis=1)
+    # Each link is counted from its better linked end, whose row is spread out only once.
+    kept = (degrees[rows] > degrees[cols]) | ((degrees[rows] == degrees[cols]) & (rows < cols))
+    rows, cols = rows[kept], cols[kept]
+    shared = common_neighbors(graph).at(rows, cols)
+    closed = np.bincount(rows, shared, len(degrees)) + np.bincount(cols, shared, len(degrees))
+    return np.asarray(closed * reciprocal(degrees * (degrees - 1)))
 
 
 def normalized(graph: Sparse) -> Sparse:

@@ -33,7 +33,8 @@ class LinkPropagation(LinkModel):
         With "sum", two pairs are similar if they share one end and their other ends are similar.
         With "product", if both ends are similar.
     sigma : float, optional
-        How strongly similar pairs are pulled together. By default 1, or 0.03 for real values.
+        How strongly similar pairs are pulled together. By default 0.5 on one node set, 0.1 on two,
+        and 0.03 for real values.
     mu : float, optional
         How strongly unknown cells are pulled to zero. By default 1, or 0.0001 for real values.
     laplacian : {"normalized", "combinatorial"}
@@ -43,8 +44,9 @@ class LinkPropagation(LinkModel):
         known cells over that of links, or minus it over that of non-links. "values" is the links'
         own values, less their mean if they are real. By default "binary", or "values" for a network
         with weights or real values.
-    neighbors : int or None
-        Keep each node's nearest neighbours only, with ties. None keeps whole similarities.
+    neighbors : int, "auto" or None
+        Keep each node's nearest neighbours only, with ties: for "auto" 10, or 5 in a bipartite
+        network of links. None keeps whole similarities.
     topology : float
         The share, from 0 to 1, of similarity that comes from the training links. Unless it is 0,
         that is all the similarity of a side without node information.
@@ -93,7 +95,7 @@ class LinkPropagation(LinkModel):
         mu: float | None = None,
         laplacian: str = "normalized",
         targets: str | None = None,
-        neighbors: int | None = 10,
+        neighbors: int | str | None = "auto",
         topology: float = 0.5,
         type_similarity: float = 0.0,
         tol: float = 1e-6,
@@ -205,13 +207,15 @@ class LinkPropagation(LinkModel):
         return scores
 
     def _fit(self, network: Network) -> None:
-        real = network.cells.real
+        real, one_set = network.cells.real, network.cells.one_set
         defaults = {
-            "sigma": 0.03 if real else 1.0,
+            "sigma": 0.03 if real else 0.5 if one_set else 0.1,
             "mu": 1e-4 if real else 1.0,
             "targets": "binary" if network.values == "binary" else "values",
         }
         given = self.get_params()
+        if self.neighbors == "auto":
+            given["neighbors"] = 10 if one_set or real else 5
         settings = Settings(**given | {k: v for k, v in defaults.items() if given[k] is None})
         weights = [source_weights(network, axis) for axis in (0, 1, 2)]
         self._set_equation(settings, dict(zip(AXES, weights, strict=True)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kronlink._job import Job, job, watch_for_early_errors
+from kronlink._job import Job, job
 from kronlink._memory import require_memory
 from kronlink._types import Floats, Ints, State
 from kronlink.models.ranking import Ranking
@@ -17,7 +17,6 @@ from kronlink.network.arrays import row_blocks
 from kronlink.solvers import System, mpi
 
 _fits = count()
-watch_for_early_errors()
 
 
 def require_share(shape: tuple[int, int, int], bytes_a_cell: float) -> None:

@@ -20,11 +20,11 @@ _SORTED_FROM = 64
 _ROWS_A_CALL = 1 << 15
 
 
-def series_weights(kronecker: str, sigma: float, remainder: float) -> Floats:
-    """Return the weights of the normalised system's series, up to a `remainder` of their sum."""
+def series_weights(kronecker: str, sigma: float, remainder: float, terms: int = 2) -> Floats:
+    """Return the normalised system's weights: `terms` orders, or all but a `remainder` of 1."""
     coupling = sigma * (2 if kronecker == "sum" else 1)
     ratio = coupling / (1 + coupling)
-    orders = np.arange(max(2, np.ceil(np.log(remainder) / np.log(ratio))))
+    orders = np.arange(max(terms, np.ceil(np.log(remainder) / np.log(ratio))))
     if kronecker == "product":
         return np.diag((1 - ratio) * ratio**orders)
     total = orders[:, None] + orders
@@ -50,10 +50,10 @@ class Series:
         links = sparse.csr_array(self.links.T)
         return Series(self.col_graph, links, self.row_graph, self.weights.T.copy(), self.n_threads)
 
-    def rows(self, rows: Ints, width: int, weights: Floats | None = None) -> Floats:
-        """Return whole rows, under other `weights` if they are given."""
-        parts = self._native if weights is None else (*self._native[:3], weights)
-        return _core.series_rows(parts, width, rows.astype(np.int64), thread_count(self.n_threads))
+    def rows(self, rows: Ints, width: int) -> Floats:
+        """Return whole rows."""
+        threads = thread_count(self.n_threads)
+        return _core.series_rows(self._native, width, rows.astype(np.int64), threads)
 
     def at(self, rows: Ints, cols: Ints, width: int) -> Floats:
         """Return single cells, at the cost of their rows."""
@@ -87,7 +87,7 @@ class Series:
         return sparse.vstack(parts, format="csr")
 
     def responses(self, row: int, col: int, rows: Ints, cols: Ints) -> Floats:
-        """Return what a link of 1 in each of some cells adds to F[row, col], with nothing dropped."""
+        """Return what a link of 1 in each of some cells adds to F[row, col], dropping nothing."""
         left = _walks(self.row_graph, row, self.weights.shape[0])
         right = self.weights @ _walks(self.col_graph, col, self.weights.shape[1])
         return np.asarray(sum(a[rows] * b[cols] for a, b in zip(left, right, strict=True)))
