@@ -8,7 +8,7 @@ from common import describe_machine, in_new_process, peak_gigabytes, print_table
 
 import kronlink as kl
 from kronlink.metrics import Ranking
-from kronlink.network.splits import make_folds, pair_keys
+from kronlink.network.splits import make_folds
 
 
 def hide_a_tenth(net):
@@ -37,6 +37,12 @@ def agreement():
         }
 
 
+def recalls(net, fold, listed):
+    """Return the share of hidden links in their ends' lists, and the share in at least one."""
+    found = np.isin([fold.links, net.cells.mirror(fold.links)], listed)
+    return {"recall": found.mean(), "from either end": found.any(axis=0).mean()}
+
+
 def networkit_top_10(net):
     """Return the best 10 by NetworKit's Adamic-Adar index, among each node's two-step pairs."""
     import networkit as nk
@@ -56,7 +62,6 @@ def networkit_top_10(net):
 
 
 def top_10_for_all(model, load, *arguments):
-    """Recall counts a hidden link as found if it is in the list of either end."""
     net, fold = hide_a_tenth(load(*arguments))
     start = time.perf_counter()
     if model is None:
@@ -73,7 +78,7 @@ def top_10_for_all(model, load, *arguments):
         "fit, s": fitted - start,
         "fit and top 10, s": done - start,
         "peak, GB": peak,
-        "recall": np.isin(fold.links, pair_keys(net.cells, keys)).mean(),
+        **recalls(net, fold, keys),
         "`agreement_`": getattr(model, "agreement_", np.nan),
     }
 

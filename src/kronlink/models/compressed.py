@@ -51,13 +51,11 @@ class Compressed(Solved):
         weights = series_weights(kronecker, sigma, *_STORED_TERMS)
         series = Series(rows, links.adjacency().astype(np.float32), cols, weights, n_threads)
         known = series.links + sparse.eye_array(n_rows) if links.one_set else series.links
-        best = series.best(np.arange(n_rows), KEPT, width, ~links.new_cols, known)
+        best = series.best_of_all(KEPT, width, ~links.new_cols, known)
         by_column = best
         if not links.symmetric:
             known = sparse.csr_array(known.T)
-            by_column = series.transposed().best(
-                np.arange(n_cols), KEPT, width, ~links.new_rows, known
-            )
+            by_column = series.transposed().best_of_all(KEPT, width, ~links.new_rows, known)
         # Dropping entries only lowers a score, so the larger of two sums is the truer.
         best = sparse.csr_array(best.maximum(by_column.T))
         series = replace(series, weights=series_weights(kronecker, sigma, *_ON_DEMAND_TERMS))

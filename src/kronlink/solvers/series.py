@@ -14,6 +14,7 @@ from kronlink import _core
 from kronlink._native import native_csr, thread_count
 from kronlink._progress import progress
 from kronlink._types import Bools, Floats, Ints, Sparse
+from kronlink.solvers.locality import cluster_order, permuted
 
 EVERYTHING = 2**31 - 1  # a width that drops nothing
 _SORTED_FROM = 64
@@ -85,6 +86,20 @@ class Series:
             parts[-1].eliminate_zeros()
             parts[-1].sort_indices()
         return sparse.vstack(parts, format="csr")
+
+    def best_of_all(self, count: int, width: int, open_cols: Bools, closed: Sparse) -> Sparse:
+        """Return `best` of every row, from a renumbered copy that stays in the cache better."""
+        shared = self.col_graph is self.row_graph
+        rows = cluster_order(self.row_graph)
+        cols = rows if shared else cluster_order(self.col_graph)
+        row_graph = permuted(self.row_graph, rows, rows)
+        col_graph = row_graph if shared else permuted(self.col_graph, cols, cols)
+        links, closed = permuted(self.links, rows, cols), permuted(closed, rows, cols)
+        moved = Series(row_graph, links, col_graph, self.weights, self.n_threads)
+        best = moved.best(np.arange(len(rows)), count, width, open_cols[cols], closed)
+        best = permuted(best, np.argsort(rows), np.argsort(cols))
+        best.sort_indices()
+        return best
 
     def responses(self, row: int, col: int, rows: Ints, cols: Ints) -> Floats:
         """Return what a link of 1 in each of some cells adds to F[row, col], dropping nothing."""
