@@ -34,7 +34,9 @@ def summary(models, name, hidden, seeds=SEEDS, n_jobs=None):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=["propagation", "kronrls", "logistic-mf"])
+    parser.add_argument(
+        "models", nargs="*", default=["auto", "propagation", "kronrls", "logistic-mf"]
+    )
     parser.add_argument("--hidden", nargs="+", choices=HIDDEN, default=HIDDEN)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()

@@ -10,6 +10,7 @@ MODELS = [
     kl.baselines.Degree(),
     kl.LinkPropagation(),
     kl.LinkPropagation.paper(),
+    kl.AutoLink(),
     kl.LatentFeatureSVM(),
     kl.baselines.PairwisePA(),
     kl.baselines.PairwiseSVM(),

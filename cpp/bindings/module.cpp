@@ -4,6 +4,7 @@
 
 namespace kronlink {
 
+void bind_boosting(py::module_& module);
 void bind_dense(py::module_& module);
 void bind_pair_learner(py::module_& module);
 void bind_series(py::module_& module);
@@ -48,6 +49,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_sets", &instruction_sets);
   module.def("use_instruction_set", &use_instruction_set);
   module.def("openmp_threads", &openmp_threads);
+  bind_boosting(module);
   bind_dense(module);
   bind_pair_learner(module);
   bind_series(module);

@@ -1,4 +1,4 @@
-// Parts of products of sparse matrices.
+// Parts of products of matrices.
 #include "bindings/arguments.hpp"
 #include "kernels/chain.hpp"
 #include "kernels/nearest.hpp"
@@ -22,6 +22,18 @@ py::array cells_of_chain(const std::vector<py::object>& factors, py::handle last
   return to_array(std::move(out));
 }
 
+py::array cells_of_product(py::handle first, py::handle second, py::handle sources,
+                           py::handle targets, int threads) {
+  const auto left = as_matrix<float>(first, "left");
+  const auto right = as_matrix<float>(second, "right", kAny, left.cols);
+  const auto rows = as_positions(sources, "rows", left.rows);
+  const auto cols = as_positions(targets, "cols", right.rows, std::ssize(rows));
+  const Team team = as_team(threads);
+  std::vector<double> out(rows.size());
+  without_gil([&] { dots_at(left, right, rows, cols, team, out.data()); });
+  return to_array(std::move(out));
+}
+
 py::tuple nearest(py::handle first, py::handle second, Index k, Index most, int threads) {
   const auto left = as_csr<double>(first, "left");
   const auto right = as_csr<double>(second, "right", left.cols);
@@ -36,6 +48,7 @@ py::tuple nearest(py::handle first, py::handle second, Index k, Index most, int 
 
 void bind_sparse(py::module_& module) {
   module.def("chain_at", &cells_of_chain);
+  module.def("dots_at", &cells_of_product);
   module.def("nearest_of_product", &nearest);
 }
 

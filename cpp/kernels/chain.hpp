@@ -1,4 +1,4 @@
-// Single cells of a product of sparse matrices, without the product.
+// Single cells of a product of matrices, without the product.
 #pragma once
 
 #include <span>
@@ -31,6 +31,23 @@ inline void chain_at(const std::vector<Csr<double>>& left, const Csr<double>& ri
       out[e] = sum.dot(right, cols[e]);
     }
     sum.drain(line);
+  });
+}
+
+// out[e] = (left rightᵀ)[rows[e], cols[e]]
+inline void dots_at(View<const float> left, View<const float> right, std::span<const Index> rows,
+                    std::span<const Index> cols, const Team& team, double* out) {
+  team.for_tiles(std::ssize(rows), 2048, [&](Index begin, Index end, int) {
+    vectorised([=] {
+      for (Index e = begin; e < end; ++e) {
+        if (e + 4 < end) prefetch(right[cols[e + 4]], right.cols);
+        const float *a = left[rows[e]], *b = right[cols[e]];
+        float sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (Index j = 0; j < left.cols; ++j) sum += a[j] * b[j];
+        out[e] = sum;
+      }
+    });
   });
 }
 

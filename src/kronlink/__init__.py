@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from kronlink import baselines as baselines
     from kronlink import datasets as datasets
     from kronlink import metrics as metrics
+    from kronlink.auto import AutoLink as AutoLink
     from kronlink.auto import tune as tune
     from kronlink.evaluation import Report as Report
     from kronlink.evaluation import evaluate as evaluate
@@ -31,6 +32,7 @@ watch_for_early_errors()
 
 # Names are imported on first use: pandas and scikit-learn take a second to load.
 _HOMES = {
+    "AutoLink": "auto",
     "Distances": "network",
     "Edges": "network",
     "Features": "network",

@@ -52,6 +52,22 @@ def series_best(
     threads: int,
     /,
 ) -> tuple[Ints, Floats]: ...
+def dots_at(left: Floats, right: Floats, rows: Ints, cols: Ints, threads: int, /) -> Floats: ...
+def boost(
+    bins: Ints,
+    labels: Bools,
+    margins: Floats,
+    count: int,
+    rate: float,
+    penalty: float,
+    candidates: int,
+    seed: int,
+    threads: int,
+    /,
+) -> tuple[Ints, Ints, Floats]: ...
+def sum_trees(
+    values: Floats, features: Ints, thresholds: Floats, leaves: Floats, threads: int, /
+) -> Floats: ...
 
 class TopK:
     def __init__(

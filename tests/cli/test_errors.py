@@ -26,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("network")
         ("predict links.tsv --top 0", "--top: must be a whole number"),
         ("predict links.tsv --set sigma", "NAME=VALUE"),
         ("predict links.tsv --set sgima=1", "sgima is no parameter"),
-        ("predict links.tsv --set sigma=-1", "sigma must be"),
+        ("predict links.tsv --model propagation --set sigma=-1", "sigma must be"),
         ("predict links.tsv --sources drug_99", "drug_99"),
         ("predict links.tsv --load-model links.txt", "cannot be used with LINKS"),
         ("predict --load-model links.tsv", "links.tsv"),

@@ -1,5 +1,6 @@
 """Models that choose their own settings."""
 
+from kronlink.auto.autolink import AutoLink
 from kronlink.auto.search import Tuned, tune
 
-__all__ = ["Tuned", "tune"]
+__all__ = ["AutoLink", "Tuned", "tune"]

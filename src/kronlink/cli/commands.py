@@ -83,7 +83,9 @@ def demo(args: Namespace) -> None:
 def _fit(args: Namespace) -> Any:
     (model,) = make_models([args.model or DEFAULT_MODEL], args.set or ()).values()
     model.fit(read_network(args))
-    if hasattr(model, "solver_"):
+    if getattr(model, "solver_", None) == "compressed":
+        note(f"solver: compressed, with about {model.agreement_:.0%} of the exact top 10")
+    elif hasattr(model, "solver_"):
         note(f"solver: {model.solver_}, {model.n_iter_} iterations, residual {model.residual_:.1e}")
     return model
 

@@ -8,6 +8,7 @@ from kronlink.cli.errors import UsageError
 
 # Lambdas, because looking a model up in the package imports scikit-learn.
 MODELS: dict[str, Callable[[], Any]] = {
+    "auto": lambda: kl.AutoLink(),
     "propagation": lambda: kl.LinkPropagation(),
     "paper": lambda: kl.LinkPropagation.paper(),
     "latent": lambda: kl.LatentFeatureSVM(),
@@ -15,7 +16,7 @@ MODELS: dict[str, Callable[[], Any]] = {
     "kronrls": lambda: kl.baselines.KronRLS(),
     "logistic-mf": lambda: kl.baselines.LogisticMF(),
 }
-DEFAULT_MODEL = "propagation"
+DEFAULT_MODEL = "auto"
 
 
 def make_models(names: Sequence[str], settings: Sequence[tuple[str, Any]]) -> dict[str, Any]:

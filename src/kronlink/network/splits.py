@@ -67,6 +67,17 @@ class Pool:
             area -= int((rows & ~self.touching).sum()) * int((cols & ~self.touching).sum())
         return area * self.cells.shape[1] // (1 + self.cells.symmetric)
 
+    @property
+    def size(self) -> int:
+        """The number of pairs in a pool that is not narrowed by `touching`."""
+        if self.listed is not None:
+            return len(self.listed)
+        cells = self.cells
+        pairs = int((~cells.new_rows).sum()) * int((~cells.new_cols).sum())
+        if cells.one_set:
+            pairs -= int((~(cells.new_rows | cells.new_cols)).sum())
+        return (pairs * cells.shape[1] - len(cells.keys)) // (1 + cells.symmetric)
+
     def without(self, keys: Ints) -> Pool:
         """Return the pool less these pairs."""
         if self.listed is None:
@@ -110,7 +121,7 @@ class Pool:
                 cells, cells.key(rng.choice(rows, size), rng.choice(cols, size), types)
             )
             drawn = np.sort(np.concatenate([found, drawn]))  # lookups in order are much faster
-            found = drawn[self._holds(drawn) & (np.diff(drawn, prepend=-1) > 0)]
+            found = drawn[self.holds(drawn) & (np.diff(drawn, prepend=-1) > 0)]
         return np.sort(rng.choice(found, count, replace=False))
 
     def match_degrees(self, links: Ints, train: Cells, rng: Generator) -> Ints:
@@ -138,10 +149,10 @@ class Pool:
             if self.listed is None:
                 drawn = train.key(picked, targets.draw(wanted[1], slack, rng), types)
                 drawn = pair_keys(train, drawn)
-                free = np.flatnonzero(self._holds(drawn) & ~_among(drawn, found))
+                free = np.flatnonzero(self.holds(drawn) & ~among(drawn, found))
             else:
                 drawn = self.listed[picked]
-                free = np.flatnonzero(~_among(drawn, found))
+                free = np.flatnonzero(~among(drawn, found))
             fresh, first = np.unique(drawn[free], return_index=True)
             found = np.insert(found, np.searchsorted(found, fresh), fresh)
             wanted, types = np.delete(wanted, free[first], axis=1), np.delete(types, free[first])
@@ -157,8 +168,9 @@ class Pool:
             admitted &= self.touching[rows] | self.touching[cols]
         return admitted
 
-    def _holds(self, keys: Ints) -> Bools:
-        return self._admits(*self.cells.unravel(keys)[:2]) & ~_among(keys, self.cells.keys)
+    def holds(self, keys: Ints) -> Bools:
+        """Tell which pairs are in a pool that is not `listed`."""
+        return self._admits(*self.cells.unravel(keys)[:2]) & ~among(keys, self.cells.keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -290,7 +302,7 @@ def _hide_nodes(
     return Fold(train, keys[kept], values[kept], Pool.of_nonlinks(cells, tested, touching))
 
 
-def _among(keys: Ints, rising: Ints) -> Bools:
+def among(keys: Ints, rising: Ints) -> Bools:
     """Return `numpy.isin`, without its sort of `rising` on every call."""
     return np.asarray(np.searchsorted(rising, keys) < np.searchsorted(rising, keys, side="right"))
 
