@@ -55,7 +55,9 @@ def calibration():
         cells = pd.DataFrame({"score": np.concatenate(scores), "link": np.concatenate(truth)})
         bins = cells.groupby(pd.cut(cells["score"], [0, 0.01, 0.1, 0.3, 0.7, 1]), observed=True)
         yield {"network": name, "split": split} | {
-            f"{edges.left:g} to {edges.right:g}": f"{own['score'].mean():.2g} / {own['link'].mean():.2g} ({len(own):,})"
+            f"{edges.left:g} to {edges.right:g}": "{:.2g} / {:.2g} ({:,})".format(
+                *own.mean(), len(own)
+            )
             for edges, own in bins
         }
 

@@ -36,11 +36,13 @@ def main():
     for name in options.workloads:
         work = WORKLOADS[name]()
         check = rivals.Problem(work)
-        seconds = {
-            label: median_seconds(solver, work, check)
-            for label, solver in ({"kronlink": kronlink} | rivals.applicable(work)).items()
-            if not options.experts_only or label.startswith(("kronlink", "expert"))
-        }
+        seconds = {}
+        for label, solver in ({"kronlink": kronlink} | rivals.applicable(work)).items():
+            # pykronecker takes about as long as the paper's algorithm, so one long wait is enough.
+            repeats_a_wait = label == "pykronecker" and seconds.get("paper", 0) > 60
+            slow = label in ("paper", "pykronecker")
+            if not (repeats_a_wait or (slow and options.experts_only)):
+                seconds[label] = median_seconds(solver, work, check)
         expert = min(value for label, value in seconds.items() if label.startswith("expert"))
         ratios = {
             "× paper": seconds.get("paper", np.nan) / seconds["kronlink"],

@@ -12,6 +12,7 @@
 namespace kronlink {
 
 constexpr Index kDepth = 6, kLeaves = 1 << kDepth, kBins = 32;
+constexpr double kLongestStep = 10;
 
 struct BoostingRule {
   double rate = 0, penalty = 0;
@@ -59,7 +60,8 @@ class Booster {
     for (const Example& example : drawn_) sums[leaf_of_[example.index]] += example.sums;
     for (Index leaf = 0; leaf < kLeaves; ++leaf) {
       const double step = sums[leaf].error / (sums[leaf].curvature + rule_.penalty);
-      leaves[leaf] = static_cast<float>(rule_.rate * step);
+      // Where links are thought all but impossible, Newton's step would overshoot by far.
+      leaves[leaf] = static_cast<float>(rule_.rate * std::clamp(step, -kLongestStep, kLongestStep));
     }
     for (Index i = 0; i < bins_.cols; ++i) margins_[i] += leaves[leaf_of_[i]];
   }

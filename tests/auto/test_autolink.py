@@ -30,6 +30,18 @@ def test_the_combiner_learns_as_well_as_scikit_learn():
     assert log_loss(truth, ours) < 1.03 * log_loss(truth, theirs)
 
 
+def test_very_rare_links_do_not_make_the_trees_overshoot():
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((2, 40_000)).astype(np.float32)
+    offsets = np.where(table[0] > 0, 0.0, 12.0)
+    chances = expit(np.where(table[0] > 0, 1, -15) + table[1] + offsets)
+    labels = rng.random(len(chances)) < chances
+    combiner = Combiner.fit(Examples(list("ab"), table, labels, offsets), known.TRAINING, rng)
+    learned = expit(combiner.log_odds(table) + offsets)
+    assert np.abs(combiner.leaves).max() < 1
+    assert log_loss(labels, learned) < 1.1 * log_loss(labels, chances)
+
+
 def test_offsets_undo_uneven_sampling():
     rng = np.random.default_rng(0)
     table, labels, chances = made_up_examples(rng, 60_000)

@@ -34,9 +34,10 @@ def assert_same(table, expected):
         f"ids.txt {BARE} {NAMES} --index-base 1",
     ],
 )
-def test_every_form_of_the_input_gives_the_librarys_ranking(cli, model, inputs):
-    table = cli.table(f"predict {inputs} --per all --top 8")
-    assert_same(table, model.top_k(8, per=None))
+def test_every_form_of_the_input_gives_the_librarys_ranking(cli, network, inputs):
+    # An edge list has its own order of nodes, on which AutoLink's random folds depend.
+    table = cli.table(f"predict {inputs} --model propagation --per all --top 8")
+    assert_same(table, kl.LinkPropagation().fit(network).top_k(8, per=None))
     assert "12 rows × 9 cols" in cli.err
 
 

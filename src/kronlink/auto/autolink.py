@@ -32,8 +32,8 @@ class AutoLink(LinkModel):
     """The recommended model, with nothing to tune.
 
     It computes a few dozen scores for each pair: propagations, paths, ridge regressions and
-    degrees. To learn how to combine them it hides a tenth of the links in turn, rebuilds every score
-    without them, and trains a classifier to find them. For new nodes it hides whole nodes.
+    degrees. To learn how to combine them it hides a tenth of the links in turn, rebuilds every
+    score without them, and trains a classifier to find them. For new nodes it hides whole nodes.
 
     A score is a probability: of all pairs that the rest of the network speaks for as strongly, the
     share that are links in this network.
@@ -58,7 +58,7 @@ class AutoLink(LinkModel):
         self.random_state = random_state
 
     def predict_new(self, rows: Any = None, cols: Any = None, nodes: Any = None) -> pd.DataFrame:
-        """Score nodes that the network lacks, without a refit. See `LinkPropagation.predict_new`."""
+        """Score nodes that the network lacks, without a refit, from data as in `LinkPropagation`."""
         network = self._fitted()
         if self._plain is not None:
             return self._plain.predict_new(rows, cols, nodes)

@@ -11,7 +11,7 @@ from kronlink.auto.sparse_scores import Surroundings
 from kronlink.models.kernels import profile_kernel
 from kronlink.network.neighbors import strongest
 from kronlink.solvers.paths import reciprocal
-from kronlink.solvers.ridge import Spectrum, kronecker_ridge, leverages, spectrum_of
+from kronlink.solvers.ridge import kronecker_ridge, leverages, spectrum_of
 
 _NEIGHBORS = 5
 
@@ -32,8 +32,6 @@ def kernel_scores(around: Surroundings) -> Scores:
         "Kronecker ridge, close fit": kronecker_ridge(links, rows, cols, 0.1)
         / (1 - leverages(rows, cols, 0.1)),
         "leverage": leverages(rows, cols, 1.0),
-        "ridge over sources": _ridge(rows, links),
-        "ridge over targets": _ridge(cols, links.T).T,
         "propagation": _propagate(links, *mixed([cosines(own) for own in sides])),
     }
     if any(informed):
@@ -42,7 +40,6 @@ def kernel_scores(around: Surroundings) -> Scores:
             "propagation by information": _propagate(links, *given),
             "nearest sources": left @ links,
             "nearest targets": links @ right.T,
-            "nearest pairs": left @ links @ right.T,
             "closest linked source": closest_linked(_off_diagonal(given[0]), around.links),
             "closest linked target": closest_linked(_off_diagonal(given[1]), around.links.T).T,
         }
@@ -65,11 +62,6 @@ def closest_linked(similarities: Floats, links: sparse.csr_array) -> Floats:
     for line, own in zip(result, similarities, strict=True):
         line[filled] = np.maximum.reduceat(own[by_column.indices], starts)
     return result
-
-
-def _ridge(spectrum: Spectrum, links: Floats) -> Floats:
-    values, vectors = spectrum
-    return np.asarray((vectors * (values / (values + 1))) @ (vectors.T @ links))
 
 
 def _off_diagonal(kernel: Floats) -> Floats:

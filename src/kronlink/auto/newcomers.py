@@ -32,16 +32,15 @@ _MOST_HIDDEN, _MOST_CELLS = 2000, 30_000_000  # for all folds together
 _NEGATIVES = 30  # for each hidden link
 
 
-def _nearest(count: int, power: int, similarities: Floats) -> Sparse:
-    weights = strongest(similarities, count).power(power)
+def _nearest(count: int, similarities: Floats) -> Sparse:
+    weights = strongest(similarities, count).power(3)
     return scaled(weights, reciprocal(weights.sum(axis=1)))
 
 
 # Ways to turn similarities into weights of the known nodes. Saved models name them.
 _WEIGHTS: dict[str, Callable[[Floats], Matrix]] = {
-    "1 nearest": partial(_nearest, 1, 1),
-    "5 nearest": partial(_nearest, 5, 3),
-    "20 nearest": partial(_nearest, 20, 3),
+    "5 nearest": partial(_nearest, 5),
+    "20 nearest": partial(_nearest, 20),
     "similarities": lambda similarities: similarities,
     "highest": lambda similarities: similarities.max(axis=1, keepdims=True),
     "one": lambda similarities: np.ones((len(similarities), 1)),
@@ -144,7 +143,7 @@ def _recipes(cells: Cells, axis: int, sides: Sides) -> Recipes:
     partners = {"profiles": graphs.topology_graph(cells, 1 - axis, 10)}
     if other.sources:
         partners["information"] = other.graph
-    recipes |= {name: [name, links] for name in ("1 nearest", "5 nearest", "20 nearest")}
+    recipes["nearest nodes"] = ["20 nearest", links]
     for name, graph in partners.items():
         spread = sparse.block_diag([graphs.normalized(graph)] * n_types, format="csr")
         recipes[f"partners alike by {name}"] = ["5 nearest", links, spread]
@@ -158,10 +157,9 @@ def _recipes(cells: Cells, axis: int, sides: Sides) -> Recipes:
         values, vectors = spectrum_of(
             similarities(own.sources, own.units, known, cells, axis)[:, known]
         )
-        for penalty in (0.1, 1.0):
-            weights = np.zeros(links.shape)
-            weights[known] = vectors / (values + penalty) @ (vectors.T @ links[known])
-            recipes[f"ridge, {penalty:g}"] = ["similarities", weights]
+        weights = np.zeros(links.shape)
+        weights[known] = vectors / (values + 0.5) @ (vectors.T @ links[known])
+        recipes["ridge"] = ["similarities", weights]
         if n_types == 1:
             kernel = (other.kernel + profile_kernel(links.T.toarray())) / (1 + bool(other.sources))
             other_values, other_vectors = spectrum_of(kernel)
@@ -187,4 +185,4 @@ def _tabulate(recipes: Recipes, similarities: Floats) -> Floats:
 
 def nearest_means(similarities: Floats, known: Bools) -> Sparse:
     """Return the weights with which each new node averages its nearest known nodes."""
-    return _nearest(5, 3, similarities * known)
+    return _nearest(5, similarities * known)

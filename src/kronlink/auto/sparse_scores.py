@@ -87,14 +87,16 @@ def degree_scores(around: Surroundings) -> Scores:
 def path_scores(around: Surroundings) -> Scores:
     """Return the links of like sources, of like targets and of both, by each kind of likeness."""
     links, scores = around.links, Scores()
-    col_graphs = {name: around.in_each_type(graph) for name, graph in around.col_graphs.items()}
-    for name, graph in around.row_graphs.items():
-        scores[f"sources alike by {name}"] = Chain(graph, links)
-    for name, graph in col_graphs.items():
-        scores[f"targets alike by {name}"] = Chain(links, graph)
-        if name in around.row_graphs:
-            scores[f"both alike by {name}"] = Chain(around.row_graphs[name], links, graph)
-    scores["L3"] = paths.l3(links)
+    for name in ("profiles", "information", "links"):
+        rows, cols = around.row_graphs.get(name), around.col_graphs.get(name)
+        cols = None if cols is None else around.in_each_type(cols)
+        # One step over the links themselves adds nothing to resource allocation.
+        if rows is not None and name != "links":
+            scores[f"sources alike by {name}"] = Chain(rows, links)
+        if cols is not None and name != "links":
+            scores[f"targets alike by {name}"] = Chain(links, cols)
+        if rows is not None and cols is not None:
+            scores[f"both alike by {name}"] = Chain(rows, links, cols)
     return scores
 
 
@@ -105,13 +107,9 @@ def neighborhood_scores(around: Surroundings, rng: Generator) -> Scores:
     clustering = graphs.clustering(joined)
     around_degree = np.log1p(joined @ degrees * reciprocal(degrees))
 
-    def for_all_types(chain: Chain) -> Chain:
-        *first, last = chain.factors
-        return Chain(*first, sparse.hstack([last] * n_types, format="csr"))
-
+    weighted, last = paths.resource_allocation(joined).factors
     scores: Scores = {
-        "common neighbours": for_all_types(paths.common_neighbors(joined)),
-        "resource allocation": for_all_types(paths.resource_allocation(joined)),
+        "resource allocation": Chain(weighted, sparse.hstack([last] * n_types, format="csr")),
         "source's clustering": Table(clustering[:, None]),
         "target's clustering": Table(np.tile(clustering, n_types)[None]),
         "source's neighbours' degree": Table(around_degree[:, None]),
@@ -120,25 +118,25 @@ def neighborhood_scores(around: Surroundings, rng: Generator) -> Scores:
     scores |= {f"similarity ({name})": Given(name, side.sources[name]) for name in side.sources}
     step = around.row_graphs["links"]
     if side.vectors is not None:
-        scores |= _smoothed("features", side.vectors, step, (0, 1, 2, 4))
         wider = graphs.normalized(side.graph + joined)
-        scores |= _smoothed("features over both graphs", side.vectors, wider, (3,))
+        scores["features"] = _smoothed(side.vectors, step, 0)
+        scores["features smoothed over links"] = _smoothed(side.vectors, step, 2)
+        scores["features smoothed over both graphs"] = _smoothed(side.vectors, wider, 3)
     noise = rng.standard_normal((len(degrees), DIMENSIONS), np.float32)
-    scores |= _smoothed("position", noise, step, (3, 8))
+    scores["position in the graph"] = _smoothed(noise, step, 8)
     for name, graph in around.row_graphs.items():
-        scores[f"far paths by {name}"] = _far_paths(graph, joined, noise)
+        if name != "links":
+            scores[f"far paths by {name}"] = _far_paths(graph, joined, noise)
     return scores
 
 
-def _smoothed(name: str, vectors: Floats, graph: Sparse, counts: tuple[int, ...]) -> Scores:
+def _smoothed(vectors: Floats, graph: Sparse, count: int) -> Dots:
     """Return the cosines of vectors that were averaged over a graph so many times."""
-    scores, graph = Scores(), graph.astype(np.float32)
-    for count in range(counts[-1] + 1):
-        if count in counts:
-            unit = unit_vectors(vectors - vectors.mean(axis=0))
-            scores[f"{name}, smoothed {count} times"] = Dots(unit, unit)
-        vectors = graph @ vectors if count < counts[-1] else vectors
-    return scores
+    graph = graph.astype(np.float32)
+    for _ in range(count):
+        vectors = graph @ vectors
+    unit = unit_vectors(vectors - vectors.mean(axis=0))
+    return Dots(unit, unit)
 
 
 def _far_paths(graph: Sparse, links: Sparse, noise: Floats) -> Dots:

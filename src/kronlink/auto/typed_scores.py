@@ -16,7 +16,7 @@ _PENALTY = 10.0
 def type_scores(around: Surroundings) -> Scores:
     """Return what a pair's other types say, and those of the reverse pair."""
     cells = around.cells
-    n_rows, n_types, n_cols = cells.shape
+    _, n_types, n_cols = cells.shape
     keys = cells.links()[0]
     rows, cols, types = cells.unravel(keys)
     forward, backward = rows * n_cols + cols, cols * n_cols + rows
@@ -42,7 +42,6 @@ def type_scores(around: Surroundings) -> Scores:
         "other types": mixing(own, others_ridge(together, _PENALTY)),
         "links of the pair": mixing(own, 1 - np.eye(n_types)),
         "source's links of this type": Chain(around.links @ same_type, same_type.T),
-        "links of this type": Table(np.repeat(together.diagonal(), n_cols)[None]),
     }
     if directed:
         reverse = by_pair(slice(len(keys), None))
@@ -50,7 +49,6 @@ def type_scores(around: Surroundings) -> Scores:
             together + _PENALTY * np.eye(n_types), (reverse.T @ own).toarray()
         )
         scores["reverse pair's types"] = mixing(reverse, weights)
-        scores["links of the reverse pair"] = mixing(reverse, np.ones((n_types, n_types)))
     return scores
 
 
@@ -63,10 +61,8 @@ def slice_scores(around: Surroundings) -> Scores:
         lines = np.moveaxis(tensor, axis, 0)
         flat = lines.reshape(len(lines), -1)
         dots = flat @ flat.T
-        for strength in (0.1, 1.0):
-            weights = others_ridge(dots, strength * dots.diagonal().mean()).astype(np.float32)
-            table = np.moveaxis((weights.T @ flat).reshape(lines.shape), 0, axis)
-            tables[f"ridge over {name}, {strength:g}"] = table
+        weights = others_ridge(dots, 0.5 * dots.diagonal().mean()).astype(np.float32)
+        tables[f"ridge over {name}"] = np.moveaxis((weights.T @ flat).reshape(lines.shape), 0, axis)
     return {name: Table(table.reshape(shape[0], -1)) for name, table in tables.items()}
 
 

@@ -93,7 +93,7 @@ class Unseen:
         return np.asarray(lines @ means.T + average).reshape(shape)
 
     def _stand_ins(self, axis: int) -> Sparse:
-        """Return the weights by which a known node stands for itself, and a new one for its like."""
+        """Return weights by which a known node stands for itself, and a new one for its like."""
         is_new = (self.network.cells.new_rows, self.network.cells.new_cols)[axis]
         new, identity = np.flatnonzero(is_new), sparse.eye_array(len(is_new), format="csr")
         means = sparse.diags_array(1.0 * ~is_new, format="csr")
