@@ -80,7 +80,7 @@ def on_large(name, label, model):
         "peak, GB": peak_gigabytes(),
     }
     if isinstance(model, kl.AutoLink):
-        rows = rng.choice(net.shape[0], min(1000, 20_000_000 // net.shape[0]), replace=False)
+        rows = rng.choice(net.shape[0], min(300, 20_000_000 // net.shape[0]), replace=False)
         row["of the full top 10"] = np.isin(
             np.concatenate([in_full(model, r) for r in rows]), best
         ).mean()

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from catalogue import KINDS, random_network
+from scipy import sparse
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss
 
 import kronlink as kl
 from kronlink.auto import autolink, known
+from kronlink.auto.sides import Side
 from kronlink.solvers.boosting import Combiner, Examples
 
 
@@ -143,3 +145,47 @@ def test_published_splits(data_dir, name, metric, floor):
     train, valid, test = kl.datasets.load_split(name)
     report = kl.evaluate(kl.AutoLink(), train, test=valid, ignore=test, metrics=metric)
     assert report.summary()[metric].iloc[0] > floor
+
+
+def test_new_nodes_are_learned_from_the_few_listed_nonlinks():
+    rng = np.random.default_rng(0)
+    places, links = rng.random(300), np.full((300, 300), np.nan)
+    rows, cols = rng.integers(300, size=(2, 500))
+    links[rows, cols % 5] = places[rows] > 0.15
+    alike = np.exp(-20 * abs(places[:, None] - places))
+    model = kl.AutoLink().fit(kl.Network.bipartite(links, alike))
+    low, high = model.predict_new(rows=alike[[places.argmin(), places.argmax()]]).to_numpy()[:, 0]
+    assert low < 0.5 < high
+
+
+def test_a_similarity_of_types_is_used():
+    links = random_network("bipartite", types=3).to_array()
+    plain, informed = (
+        kl.AutoLink().fit(kl.Network.bipartite(links, types=types))
+        for types in (None, 0.5 + 0.5 * np.eye(3))
+    )
+    assert "types alike by information" in set(informed._known.scores) - set(plain._known.scores)
+
+
+def test_a_shortlist_serves_nodes_that_nothing_reaches(monkeypatch):
+    monkeypatch.setattr(known, "_DENSE_NODES", 10)
+    monkeypatch.setattr(autolink, "_ALL_CANDIDATES_UP_TO", 0)
+    net = kl.Network.undirected(sparse.eye_array(200, k=120))
+    assert len(kl.AutoLink().fit(net).top_k(3)) == 3 * 200
+
+
+def test_a_sample_of_the_hidden_links_gives_the_same_odds(monkeypatch):
+    net = kl.datasets.make_bipartite(120, 100)
+    whole = kl.AutoLink().fit(net).scores()[net.to_array() == 0].mean()
+    monkeypatch.setattr(known, "_MOST_HIDDEN", 300)
+    assert kl.AutoLink().fit(net).scores()[net.to_array() == 0].mean() == pytest.approx(
+        whole, rel=0.2
+    )
+
+
+def test_categories_make_no_dense_graph():
+    table = pd.DataFrame({"class": np.repeat(["a", "b"], 600)})
+    net = kl.Network.undirected(sparse.eye_array(1200, k=1), kl.Features(table))
+    graph = Side.of(net)[0].graph
+    assert graph.nnz < 250 * 1200
+    assert graph.sum() == pytest.approx(2 * 600**2, rel=0.02)

@@ -26,6 +26,7 @@ from kronlink.network.splits import Pool
 
 _FEWEST_PAIRS = 30  # links, and non-links
 _ALL_CANDIDATES_UP_TO = 1_000_000
+_SHORTLISTED_PAIRS, _LONGEST_SHORTLIST = 5_000_000, 200
 
 
 class AutoLink(LinkModel):
@@ -37,6 +38,9 @@ class AutoLink(LinkModel):
 
     A score is a probability: of all pairs that the rest of the network speaks for as strongly, the
     share that are links in this network.
+
+    Asked to rank over a million pairs of a large network, `top_k` scores only a shortlist of each
+    node's candidates, which a short propagation finds.
 
     Parameters
     ----------
@@ -58,7 +62,7 @@ class AutoLink(LinkModel):
         self.random_state = random_state
 
     def predict_new(self, rows: Any = None, cols: Any = None, nodes: Any = None) -> pd.DataFrame:
-        """Score nodes that the network lacks, without a refit, from data as in `LinkPropagation`."""
+        """Score nodes that the network lacks, without a refit. See `LinkPropagation`."""
         network = self._fitted()
         if self._plain is not None:
             return self._plain.predict_new(rows, cols, nodes)
@@ -169,10 +173,12 @@ class AutoLink(LinkModel):
             return
         by_target = ranking.per_target or not (ranking.per_source or ranking.all_targets)
         per_node = ranking.per_source or ranking.per_target
-        count = max(SHORTLIST, 3 * (ranking.k if per_node else min(ranking.k, SHORTLIST)))
+        k = ranking.k if per_node else min(ranking.k, SHORTLIST)
+        affordable = _SHORTLISTED_PAIRS // (len(cols) if by_target else len(rows))
+        count = max(min(max(affordable, SHORTLIST), _LONGEST_SHORTLIST), 3 * k)
         for chosen in types[:, None] if ranking.per_type else [types]:
             nodes = cols if by_target else rows
-            keys = shortlist(self._known.series, cells, nodes, chosen, count, by_target)
+            keys = shortlist(self._known.series, cells, nodes, chosen, count, count // 3, by_target)
             chances = self._score_cells(keys)
             for block in row_blocks(len(keys), 1):
                 ranking.add_cells(keys[block], chances[block])

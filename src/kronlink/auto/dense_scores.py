@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
+from kronlink._scaling import reciprocal
 from kronlink._types import Floats
 from kronlink.auto.forms import Scores, Table
 from kronlink.auto.sparse_scores import Surroundings
 from kronlink.models.kernels import profile_kernel
+from kronlink.models.new_nodes import nearest_means
 from kronlink.network.neighbors import strongest
-from kronlink.solvers.paths import reciprocal
 from kronlink.solvers.ridge import kronecker_ridge, leverages, spectrum_of
 
 _NEIGHBORS = 5
@@ -35,7 +36,7 @@ def kernel_scores(around: Surroundings) -> Scores:
         "propagation": _propagate(links, *mixed([cosines(own) for own in sides])),
     }
     if any(informed):
-        left, right = (_neighbor_means(kernel) for kernel in given)
+        left, right = (nearest_means(_off_diagonal(kernel)) for kernel in given)
         tables |= {
             "propagation by information": _propagate(links, *given),
             "nearest sources": left @ links,
@@ -66,11 +67,6 @@ def closest_linked(similarities: Floats, links: sparse.csr_array) -> Floats:
 
 def _off_diagonal(kernel: Floats) -> Floats:
     return kernel - np.diag(kernel.diagonal())
-
-
-def _neighbor_means(kernel: Floats) -> Floats:
-    weights = strongest(_off_diagonal(kernel), _NEIGHBORS).toarray() ** 3
-    return np.asarray(weights * reciprocal(weights.sum(axis=1, keepdims=True)))
 
 
 def _propagate(links: Floats, *kernels: Floats) -> Floats:

@@ -27,6 +27,7 @@ TRAINING = Training(trees=500, rate=0.04, candidates=3, linear_share=0.15)
 _PARTS = 10
 _REPEATED_BELOW = 1500  # links: so few are hidden again, in other folds, up to three times
 _ENOUGH_LINKS = 60_000  # for all folds together, hidden or not
+_MOST_HIDDEN = 120_000  # links that all folds together learn from
 _NEGATIVES = 10  # for each hidden link, of each kind
 _DENSE_NODES, _DENSE_CELLS = 1000, 3_000_000
 _PAIRS_A_BLOCK = 1 << 19
@@ -90,7 +91,7 @@ def inner_folds(cells: Cells, sides: Sides, rng: Generator) -> Iterator[Examples
     folds = chain(*(make_folds(cells, "links", _PARTS, rng) for _ in range(rounds)))
     for fold in progress("learning", islice(folds, rounds * count), rounds * count):
         around = Surroundings(fold.train, sides)
-        keys, labels, offsets = _examples(fold, around, rng)
+        keys, labels, offsets = _examples(fold, around, _MOST_HIDDEN // count, rng)
         scores = all_scores(around, rng)
         yield Examples(
             list(scores), tabulate(scores, *_oriented(fold.train, keys)), labels, offsets
@@ -116,7 +117,13 @@ def all_scores(around: Surroundings, rng: Generator) -> Scores:
 
 
 def shortlist(
-    series: Series, cells: Cells, nodes: Ints, types: Ints, count: int, by_target: bool = False
+    series: Series,
+    cells: Cells,
+    nodes: Ints,
+    types: Ints,
+    count: int,
+    n_hubs: int = 0,
+    by_target: bool = False,
 ) -> Ints:
     """Return the rising keys of some sources' or targets' likeliest unlinked cells."""
     n_types, n_cols = cells.shape[1:]
@@ -126,18 +133,26 @@ def shortlist(
     else:
         is_open = np.outer(np.isin(np.arange(n_types), types), ~cells.new_cols).ravel()
     best = sparse.coo_array(series.best(nodes, count, count, is_open, series.links))
-    ends = nodes[best.row].astype(np.int64), best.col.astype(np.int64)
+    # The best linked partners are likely for every node, however far it lies from them.
+    hubs = np.argsort(-series.links.sum(axis=0) * is_open, kind="stable")[:n_hubs]
+    ends = (
+        np.concatenate([nodes[best.row], np.repeat(nodes, len(hubs))], dtype=np.int64),
+        np.concatenate([best.col, np.tile(hubs, len(nodes))], dtype=np.int64),
+    )
     rows, cols = ends[::-1] if by_target else ends
     keys = np.sort(pair_keys(cells, rows * (n_types * n_cols) + cols))
     return keys[np.diff(keys, prepend=-1) > 0]
 
 
-def _examples(fold: Fold, around: Surroundings, rng: Generator) -> tuple[Ints, Bools, Floats]:
+def _examples(
+    fold: Fold, around: Surroundings, most: int, rng: Generator
+) -> tuple[Ints, Bools, Floats]:
     """Return the keys of links and drawn non-links, their labels, and the offsets of sampling.
 
     The odds to learn are those of the hidden links against an equal share of the non-links.
     """
-    cells, pool, wanted = fold.train, fold.pool, _NEGATIVES * len(fold.links)
+    links = fold.links if len(fold.links) <= most else rng.choice(fold.links, most, replace=False)
+    cells, pool, wanted = fold.train, fold.pool, _NEGATIVES * len(links)
     likely: Ints = np.empty(0, np.int64)
     if pool.listed is None and not is_small(cells):
         # Non-links drawn at random are too easy to teach the order of the best candidates.
@@ -146,12 +161,12 @@ def _examples(fold: Fold, around: Surroundings, rng: Generator) -> tuple[Ints, B
     hard = likely[pool.holds(likely)]
     drawn_hard = rng.choice(hard, min(wanted, len(hard)), replace=False)
     drawn = pool.sample(2 * wanted - len(drawn_hard), rng)
-    parts = _PARTS if pool.listed is None else 1
-    keys = np.concatenate([fold.links, drawn_hard, drawn[~among(drawn, likely)]])
+    share = len(links) / len(fold.links) / (_PARTS if pool.listed is None else 1)
+    keys = np.concatenate([links, drawn_hard, drawn[~among(drawn, likely)]])
     thinning = np.where(
         among(keys, likely), max(len(hard), 1) / max(len(drawn_hard), 1), pool.size / len(drawn)
     )
-    return keys, np.arange(len(keys)) < len(fold.links), np.log(thinning / parts)
+    return keys, np.arange(len(keys)) < len(links), np.log(thinning * share)
 
 
 def _oriented(cells: Cells, keys: Ints) -> tuple[Ints, Ints]:
@@ -159,6 +174,6 @@ def _oriented(cells: Cells, keys: Ints) -> tuple[Ints, Ints]:
     if cells.symmetric:
         keys = pair_keys(cells, keys)
         rows, cols, _ = cells.unravel(keys)
-        degrees = np.bincount(cells.unravel(cells.links()[0])[0], minlength=cells.shape[0])
+        degrees = cells.links_by_row
         keys = np.where(degrees[rows] > degrees[cols], cells.mirror(keys), keys)
     return np.divmod(keys, cells.shape[1] * cells.shape[2])

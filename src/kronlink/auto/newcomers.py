@@ -12,17 +12,16 @@ from numpy.random import Generator
 from scipy import sparse
 from scipy.special import expit
 
-from kronlink._types import Bools, Floats, Ints, Matrix, Sparse, State
+from kronlink._types import Floats, Ints, Matrix, State
 from kronlink.auto.dense_scores import closest_linked
 from kronlink.auto.known import is_small
 from kronlink.auto.sides import Sides
 from kronlink.models import graphs
 from kronlink.models.kernels import profile_kernel
+from kronlink.models.new_nodes import nearest_means
 from kronlink.network import Cells, Similarity
 from kronlink.network.arrays import as_dense, row_blocks
-from kronlink.network.neighbors import strongest
 from kronlink.solvers.boosting import Combiner, Examples, Training
-from kronlink.solvers.paths import reciprocal, scaled
 from kronlink.solvers.ridge import spectrum_of
 
 # A node's cells are far from independent examples, so the trees are kept weak.
@@ -32,15 +31,10 @@ _MOST_HIDDEN, _MOST_CELLS = 2000, 30_000_000  # for all folds together
 _NEGATIVES = 30  # for each hidden link
 
 
-def _nearest(count: int, similarities: Floats) -> Sparse:
-    weights = strongest(similarities, count).power(3)
-    return scaled(weights, reciprocal(weights.sum(axis=1)))
-
-
 # Ways to turn similarities into weights of the known nodes. Saved models name them.
 _WEIGHTS: dict[str, Callable[[Floats], Matrix]] = {
-    "5 nearest": partial(_nearest, 5),
-    "20 nearest": partial(_nearest, 20),
+    "5 nearest": nearest_means,
+    "20 nearest": partial(nearest_means, count=20),
     "similarities": lambda similarities: similarities,
     "highest": lambda similarities: similarities.max(axis=1, keepdims=True),
     "one": lambda similarities: np.ones((len(similarities), 1)),
@@ -92,7 +86,7 @@ def inner_folds(cells: Cells, axis: int, sides: Sides, rng: Generator) -> Iterat
     nodes, width = rng.permutation(np.flatnonzero(~is_new)), cells.size // side.size
     most = max(1, min(_MOST_HIDDEN, _MOST_CELLS // width, len(nodes)))
     size = min(most, -(-len(nodes) // _PARTS))
-    share = min(1, _NEGATIVES * cells.counts.links / cells.size)
+    share = min(1, _NEGATIVES * cells.counts.links / (cells.counts.nonlinks or cells.size))
     for start in range(0, most, size):
         hidden = nodes[start : start + size]
         train = cells.hide_nodes(
@@ -101,7 +95,7 @@ def inner_folds(cells: Cells, axis: int, sides: Sides, rng: Generator) -> Iterat
         if not train.counts.links:
             continue
         recipes = _recipes(train, axis, sides)
-        for block in row_blocks(len(hidden), width):
+        for block in row_blocks(len(hidden), max(width, side.size)):
             states = _states(cells, train, axis, hidden[block])
             near = similarities(side.sources, side.units, hidden[block], train, axis)
             kept = (states > 0) | ((states == 0) & (rng.random(len(states)) < share))
@@ -132,10 +126,7 @@ def _states(cells: Cells, train: Cells, axis: int, nodes: Ints) -> Floats:
 
 def _recipes(cells: Cells, axis: int, sides: Sides) -> Recipes:
     own, other, n_types = sides[axis], sides[1 - axis], cells.shape[1]
-    keys, values = cells.links()
-    positions = cells.unravel(keys)
-    places = positions[axis], positions[2] * other.size + positions[1 - axis]
-    links = sparse.csr_array((values / values.mean(), places), (own.size, n_types * other.size))
+    links = graphs.profiles(cells, axis)
     known = np.flatnonzero(~(cells.new_rows, cells.new_cols)[axis])
     recipes: Recipes = {"partner's degree": ["one", links.sum(axis=0)[None] / len(known)]}
     if not own.sources:
@@ -181,8 +172,3 @@ def _tabulate(recipes: Recipes, similarities: Floats) -> Floats:
         else:
             block[:] = as_dense(reduce(matmul, matrices, weights[way]))
     return table.reshape(len(recipes), -1)
-
-
-def nearest_means(similarities: Floats, known: Bools) -> Sparse:
-    """Return the weights with which each new node averages its nearest known nodes."""
-    return _nearest(5, similarities * known)

@@ -102,6 +102,11 @@ class Tuned(LinkModel):
         self.best_params_ = settings[best]
         self.best_model_: LinkModel = models[best].fit(network)
 
+    def scores(self) -> Floats:
+        """Return the best model's scores."""
+        self._fitted()
+        return self.best_model_.scores()
+
     def _score_rows(self, rows: Ints) -> Floats:
         return self.best_model_._score_rows(rows)
 

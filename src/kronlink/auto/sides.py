@@ -9,13 +9,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from kronlink._scaling import reciprocal, scaled
 from kronlink._types import Floats, Matrix, Sparse
 from kronlink.models import graphs
 from kronlink.models.kernels import given_kernel
 from kronlink.models.source_weights import source_weights
 from kronlink.network import Network, Similarity
 from kronlink.network.computed import ComputedSimilarity
-from kronlink.solvers.paths import reciprocal, scaled
 
 DIMENSIONS = 128
 _NEIGHBORS = 10
@@ -67,7 +67,7 @@ class Side:
         for name, source in self.sources.items():
             words = self._words[name]
             if words is None:
-                total += self.weights[name] * graphs.neighbor_graph(source, _NEIGHBORS)
+                total += self.weights[name] * _thinned(graphs.neighbor_graph(source, _NEIGHBORS))
             else:
                 total += self.weights[name] * graphs.nearest_graph(words, words, _NEIGHBORS)
         return total
@@ -111,6 +111,14 @@ def unit_vectors(vectors: Floats) -> Floats:
     return np.ascontiguousarray(
         vectors * reciprocal(lengths).astype(np.float32)[:, None], np.float32
     )
+
+
+def _thinned(graph: Sparse) -> Sparse:
+    """Keep a sample of the cliques that categories make, with the same expected weights."""
+    upper, lengths = sparse.triu(graph, 1, format="coo"), np.diff(graph.indptr)
+    share = np.minimum(1, 20 * _NEIGHBORS / np.minimum(lengths[upper.row], lengths[upper.col]))
+    upper.data *= (np.random.default_rng(0).random(len(share)) < share) / share
+    return sparse.csr_array(upper + upper.T + sparse.diags_array(graph.diagonal()))
 
 
 def _leading(table: Matrix) -> Floats:

@@ -6,24 +6,30 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
+from kronlink._memory import require_memory
+from kronlink._scaling import reciprocal
 from kronlink._types import Floats, Sparse
 from kronlink.auto.forms import Dots, Given, Scores, Table
 from kronlink.auto.sides import DIMENSIONS, Sides, unit_vectors
 from kronlink.models import graphs
 from kronlink.network import Cells
 from kronlink.solvers import paths
-from kronlink.solvers.paths import Chain, reciprocal
+from kronlink.solvers.paths import Chain
 from kronlink.solvers.series import Series, series_weights
 
 _NEIGHBORS = 20
+_BYTES_A_NODE = 3000  # for each type: its neighbours in several graphs, and their copies
 
 
 class Surroundings:
     """Some links as a rows × (types · columns) matrix, and the graphs that they spread over."""
 
     def __init__(self, cells: Cells, sides: Sides) -> None:
+        n_rows, n_types, n_cols = cells.shape
+        graph_bytes = _BYTES_A_NODE * (n_rows + n_types * n_cols)
+        require_memory(graph_bytes, "AutoLink", "use fewer nodes or types, or LinkPropagation")
         self.cells, self.sides = cells, sides
-        self.links = unfolded(cells)
+        self.links = graphs.profiles(cells, 0)
         self.joined: Sparse = graphs.joined(cells) if cells.one_set else None
         self.row_graphs = self._graphs(0)
         self.col_graphs = self.row_graphs if cells.symmetric else self._graphs(1)
@@ -40,7 +46,7 @@ class Surroundings:
         _, n_types, n_cols = self.cells.shape
         start, cols = self.links, self.in_each_type(cols)
         if n_types > 1:
-            types = graphs.normalized(graphs.topology_graph(self.cells, 2, 5))
+            types = graphs.normalized(graphs.topology_graph(self.cells, 2, 5) + self.sides[2].graph)
             cols = (cols + sparse.kron(types, sparse.eye_array(n_cols), format="csr")) / 2
         if self.cells.one_set:
             # Two nodes that are alike are a candidate pair too.
@@ -54,14 +60,6 @@ class Surroundings:
         if self.sides[axis].sources:
             found["information"] = self.sides[axis].graph
         return {name: graphs.normalized(graph) for name, graph in found.items()}
-
-
-def unfolded(cells: Cells) -> Sparse:
-    """Return the links as a rows × (types · columns) matrix. Weights get a mean of 1."""
-    keys, values = cells.links()
-    width = cells.shape[1] * cells.shape[2]
-    entries = values / values.mean(), np.divmod(keys, width)
-    return sparse.csr_array(entries, shape=(cells.shape[0], width))
 
 
 def degree_scores(around: Surroundings) -> Scores:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
+from kronlink._scaling import reciprocal
 from kronlink._types import Floats, Sparse
 from kronlink.auto.forms import Scores, Table
 from kronlink.auto.sparse_scores import Surroundings
-from kronlink.solvers.paths import Chain, reciprocal
+from kronlink.solvers.paths import Chain
 
 _PENALTY = 10.0
+_MOST_MIXED = 50  # types that speak for one, so that memory does not grow with their square
 
 
 def type_scores(around: Surroundings) -> Scores:
@@ -32,17 +34,23 @@ def type_scores(around: Surroundings) -> Scores:
         return sparse.csr_array((entries.data, places), shape=around.links.shape)
 
     def mixing(table: Sparse, weights: Floats) -> Chain:
+        weakest = np.sort(np.abs(weights), axis=0)[-min(n_types, _MOST_MIXED)]
+        weights = np.where(np.abs(weights) >= weakest, weights, 0)
         spread = sparse.kron(sparse.csr_array(weights), sparse.eye_array(n_cols), format="csr")
         return Chain(by_row(table), spread)
 
     own = by_pair(slice(len(keys)))
     together = (own.T @ own).toarray()
     same_type = sparse.kron(sparse.eye_array(n_types), np.ones((n_cols, 1)), format="csr")
+    same_target = sparse.vstack([sparse.eye_array(n_cols)] * n_types, format="csr")
     scores: Scores = {
         "other types": mixing(own, others_ridge(together, _PENALTY)),
-        "links of the pair": mixing(own, 1 - np.eye(n_types)),
+        "links of the pair": Chain(around.links @ same_target, same_target.T),
         "source's links of this type": Chain(around.links @ same_type, same_type.T),
     }
+    if around.sides[2].sources:
+        alike = around.sides[2].graph.toarray() * (1 - np.eye(n_types))
+        scores["types alike by information"] = mixing(own, alike)
     if directed:
         reverse = by_pair(slice(len(keys), None))
         weights = np.linalg.solve(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from kronlink._memory import require_memory
 from kronlink._types import Floats, Ints, Sparse
-from kronlink.auto.newcomers import Newcomers, nearest_means, similarities
+from kronlink.auto.newcomers import Newcomers, similarities
 from kronlink.models import new_nodes
 from kronlink.network import Network
 from kronlink.network.arrays import row_blocks
@@ -24,6 +25,7 @@ class Unseen:
     network: Network
     learned: list[Newcomers | None]
     prior: float
+    _means: dict[int, Sparse] = field(default_factory=dict)
 
     def chances(self, keys: Ints) -> Floats:
         """Return the probabilities of cells that have a new node at one end or both."""
@@ -61,22 +63,26 @@ class Unseen:
             means = self._stand_ins(1 - axis)
         else:
             names[1], partners = self._outsiders(1, cols)
-            means = nearest_means(partners, ~network.cells.new_cols)
+            means = new_nodes.nearest_means(partners)
         size = len(near) * network.cells.shape[1] * means.shape[0]
         require_memory(24 * size, "the new nodes' scores", "give fewer new nodes at a time")
-        blocks = row_blocks(len(near), 8 * network.cells.size / near.shape[1])
+        blocks = self._blocks(axis, len(near))
         lines = np.concatenate([self._lines(axis, near[block], means) for block in blocks])
         return new_nodes.labelled(network, lines.T if axis else lines, names[0], names[1])
 
     def _of_own_nodes(self, axis: int, nodes: Ints, types: Ints, others: Ints) -> Floats:
         distinct, slots = np.unique(nodes, return_inverse=True)
-        chances, cells = np.empty(len(nodes)), self.network.cells
+        chances = np.empty(len(nodes))
         means = self._stand_ins(1 - axis) if len(nodes) else None
-        for block in row_blocks(len(distinct), 8 * cells.size / cells.shape[2 * axis]):
+        for block in self._blocks(axis, len(distinct)):
             lines = self._lines(axis, self._similarities(axis, distinct[block]), means)
             part = (slots >= block[0]) & (slots <= block[-1])
             chances[part] = lines[slots[part] - block[0], types[part], others[part]]
         return chances
+
+    def _blocks(self, axis: int, count: int) -> Iterator[Ints]:
+        size = self.network.shape[axis]
+        return row_blocks(count, max(size, 8 * self.network.cells.size / size))
 
     def _lines(self, axis: int, near: Floats, means: Sparse) -> Floats:
         """Return new nodes × types × partners, where `means` makes partners of known nodes."""
@@ -94,13 +100,16 @@ class Unseen:
 
     def _stand_ins(self, axis: int) -> Sparse:
         """Return weights by which a known node stands for itself, and a new one for its like."""
+        if axis in self._means:
+            return self._means[axis]
         is_new = (self.network.cells.new_rows, self.network.cells.new_cols)[axis]
         new, identity = np.flatnonzero(is_new), sparse.eye_array(len(is_new), format="csr")
         means = sparse.diags_array(1.0 * ~is_new, format="csr")
         for block in row_blocks(len(new), len(is_new)):
-            means += identity[new[block]].T @ nearest_means(
-                self._similarities(axis, new[block]), ~is_new
+            means += identity[new[block]].T @ new_nodes.nearest_means(
+                self._similarities(axis, new[block])
             )
+        self._means[axis] = means
         return means
 
     def _similarities(self, axis: int, nodes: Ints) -> Floats:
@@ -109,6 +118,8 @@ class Unseen:
 
     def _outsiders(self, axis: int, data: Any) -> tuple[pd.Index, Floats]:
         names, tables = new_nodes.new_similarities(self.network, axis, data)
+        if self.learned[axis] is None:
+            raise ValueError("too few known nodes have links and non-links to learn about new ones")
         known = ~(self.network.cells.new_rows, self.network.cells.new_cols)[axis]
         parts = (unit * tables[name] * known for name, unit in self._units(axis).items())
         return names, sum(parts, np.zeros((len(names), len(known))))

@@ -5,11 +5,11 @@ from __future__ import annotations
 from scipy import sparse
 
 from kronlink._checks import check_choice, check_count
+from kronlink._scaling import scaled
 from kronlink.models.kernels import given_kernel, kernel_scales
 from kronlink.models.pairwise import Negatives, PairwiseModel, PairwiseSVMBase
 from kronlink.network import Network, Similarity
 from kronlink.solvers.pair_learner import NodeKernel, PairKernel, Rule
-from kronlink.solvers.paths import scaled
 
 
 class PairwiseSVM(PairwiseSVMBase):

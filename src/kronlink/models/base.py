@@ -17,11 +17,10 @@ from kronlink._types import Floats, Ints, State
 from kronlink.models.archive import write_archive
 from kronlink.models.ranking import Ranking
 from kronlink.network import Network
+from kronlink.network.arrays import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_BLOCK_CELLS = 1 << 22
 
 
 class LinkModel(BaseEstimator):  # type: ignore[misc]
@@ -173,11 +172,10 @@ class LinkModel(BaseEstimator):  # type: ignore[misc]
             ranking.add_rows(rows, self._score_rows(rows))
 
     def _row_blocks(self, rows: Ints, label: str) -> Iterator[Ints]:
-        _, n_types, n_cols = self.network_.cells.shape
-        step = max(1, _BLOCK_CELLS // (n_types * n_cols))
-        starts = range(0, len(rows), step)
-        for start in progress(label, starts) if len(starts) > 1 else starts:
-            yield rows[start : start + step]
+        n_rows, n_types, n_cols = self.network_.cells.shape
+        # Some models go through a row's similarity to every other row.
+        blocks = [rows[part] for part in row_blocks(len(rows), max(n_rows, n_types * n_cols))]
+        return iter(progress(label, blocks) if len(blocks) > 1 else blocks)
 
     def _fitted(self) -> Network:
         if not hasattr(self, "network_"):

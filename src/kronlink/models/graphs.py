@@ -7,12 +7,14 @@ from scipy import sparse
 
 from kronlink import _core
 from kronlink._native import native_csr, thread_count
+from kronlink._scaling import reciprocal, scaled
 from kronlink._types import Floats, Matrix, Sparse
 from kronlink.network import Cells, Similarity
 from kronlink.network.arrays import as_dense, stored
 from kronlink.solvers import Graph
-from kronlink.solvers.paths import common_neighbors, reciprocal, scaled
+from kronlink.solvers.paths import common_neighbors
 
+_BUSIEST_PARTNER = 10_000  # links: sharing a busier one says next to nothing, at quadratic cost
 _MOST_TIED = 20  # times k: the leaves of a hub all tie, and would make a huge clique
 
 
@@ -43,18 +45,20 @@ def neighbor_graph(similarity: Similarity, k: int) -> Sparse:
 
 
 def profiles(cells: Cells, axis: int) -> Sparse:
-    """Return the links as a matrix with a row for each row (0), column (1) or type (2)."""
+    """Return the links with a row for each row (0), column (1) or type (2).
+
+    A node's row holds one type after another. Real values get a mean of 0, and weights of 1.
+    """
     keys, values = cells.links()
-    positions = list(cells.unravel(keys))
-    sizes = [cells.shape[0], cells.shape[2], cells.shape[1]]
-    own, size = positions.pop(axis), sizes.pop(axis)
-    # Only pairs that occur get a column: a type's profile would otherwise span all cells.
-    others = positions[0] * sizes[1] + positions[1]
+    rows, cols, types = cells.unravel(keys)
+    n_rows, n_types, n_cols = cells.shape
+    values = values - values.mean() if cells.real else values / values.mean()
     if axis == 2:
-        others = np.unique(others, return_inverse=True)[1]
-    values = values - values.mean() if cells.real else values
-    width = sizes[0] * sizes[1] if axis < 2 else int(others.max()) + 1
-    return sparse.csr_array((values, (own, others)), shape=(size, width))
+        # Only pairs that occur get a column: a type's profile would otherwise span all cells.
+        pairs, slots = np.unique(rows * n_cols + cols, return_inverse=True)
+        return sparse.csr_array((values, (types, slots)), shape=(n_types, len(pairs)))
+    own, other, size, width = (cols, rows, n_cols, n_rows) if axis else (rows, cols, n_rows, n_cols)
+    return sparse.csr_array((values, (own, types * width + other)), shape=(size, n_types * width))
 
 
 def unit_rows(matrix: Sparse) -> Sparse:
@@ -81,9 +85,11 @@ def topology_graph(cells: Cells, axis: int, k: int | None) -> Sparse:
     links, and a neighbour for more, since it has more to tell.
     """
     links = profiles(cells, axis)
+    if axis < 2:
+        links = scaled(links, cols=1.0 * (np.diff(links.tocsc().indptr) <= _BUSIEST_PARTNER))
+        links.eliminate_zeros()
     if cells.real or cells.shape[1] > 1:
         return nearest_graph(unit_rows(links), unit_rows(links), k)
-    links = links / links.data.mean()
     links = scaled(links, cols=reciprocal(links.sum(axis=0)) ** 0.25)
     inverse_squares = reciprocal(links.multiply(links).sum(axis=1))
     return nearest_graph(

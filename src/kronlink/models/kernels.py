@@ -5,10 +5,10 @@ from collections.abc import Collection
 import numpy as np
 
 from kronlink._memory import require_memory
+from kronlink._scaling import reciprocal
 from kronlink._types import Floats
 from kronlink.network import Similarity
 from kronlink.network.arrays import as_dense
-from kronlink.solvers.paths import reciprocal
 
 
 def given_kernel(sources: Collection[Similarity], size: int, unit_diagonal: bool = True) -> Floats:

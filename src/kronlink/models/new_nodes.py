@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from kronlink._memory import require_memory
+from kronlink._scaling import rows_summing_to_one
 from kronlink._types import Floats, Ints, Sparse
 from kronlink.network import Network
+from kronlink.network.arrays import row_blocks
 from kronlink.network.neighbors import strongest
-
-_NEAREST, _SHARPNESS = 5, 3
 
 
 def given_by_side(network: Network, rows: Any, cols: Any, nodes: Any) -> tuple[Any, Any]:
@@ -55,9 +55,13 @@ def neighbor_means(
     means = sparse.csr_array((len(names), len(is_new)))
     for key, table in tables.items():
         table[:, is_new] = 0
-        nearest = strongest(table / (table.max() or 1), _NEAREST).power(_SHARPNESS)
-        means = means + weights[key] * _sum_to_one(nearest)
-    return names, _sum_to_one(means)
+        means = means + weights[key] * nearest_means(table / (table.max() or 1))
+    return names, rows_summing_to_one(means)
+
+
+def nearest_means(similarities: Floats, count: int = 5) -> Sparse:
+    """Return weights that average each row's nearest nodes, by their similarity cubed."""
+    return rows_summing_to_one(strongest(similarities, count).power(3))
 
 
 def average_scores(
@@ -69,9 +73,8 @@ def average_scores(
     require_memory(24 * size, "the new nodes' scores", "give fewer new nodes at a time")
     result = np.zeros((rows.shape[0], n_types * cols.shape[0]))
     needed, by_column = np.unique(rows.indices), sparse.csc_array(rows)
-    step = max(1, (1 << 22) // (n_types * n_cols))
-    for start in range(0, len(needed), step):
-        block = needed[start : start + step]
+    for part in row_blocks(len(needed), n_types * n_cols):
+        block = needed[part]
         averaged = (cols @ score_rows(block).reshape(-1, n_cols).T).T
         result += by_column[:, block] @ averaged.reshape(len(block), -1)
     return result.reshape(rows.shape[0], n_types, -1)
@@ -84,8 +87,3 @@ def labelled(network: Network, scores: Floats, rows: pd.Index, cols: pd.Index) -
         columns = pd.MultiIndex.from_product([cols, network.type_names], names=["target", "type"])
     table = scores.transpose(0, 2, 1).reshape(len(rows), -1)
     return pd.DataFrame(table, index=rows.rename("source"), columns=columns)
-
-
-def _sum_to_one(matrix: Sparse) -> Sparse:
-    sums = matrix.sum(axis=1)
-    return sparse.csr_array(sparse.diags_array(1 / np.where(sums > 0, sums, 1)) @ matrix)

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import nnls
 
+from kronlink._scaling import reciprocal, scaled
 from kronlink.models.graphs import profiles
 from kronlink.network import Network
-from kronlink.solvers.paths import reciprocal, scaled
 
 _NEIGHBORS = 10
 

@@ -121,6 +121,11 @@ class Cells:
             known = (old_rows * old_cols - diagonal) * self.shape[1] - listed_unknown
         return Counts(links, known - links, self.size - known)
 
+    @cached_property
+    def links_by_row(self) -> Ints:
+        """Each row's number of links, over all types."""
+        return np.bincount(self.unravel(self.links()[0])[0], minlength=self.shape[0])
+
     def key(self, rows: ArrayLike, cols: ArrayLike, types: ArrayLike = 0) -> Ints:
         """Return the keys of cells given by position."""
         _, n_types, n_cols = self.shape

@@ -10,8 +10,9 @@ from scipy import sparse
 from kronlink import _core
 from kronlink._memory import require_memory
 from kronlink._native import native_csr, thread_count
+from kronlink._scaling import reciprocal
 from kronlink._types import Floats, Ints, Matrix, Sparse
-from kronlink.solvers.paths import Chain, reciprocal
+from kronlink.solvers.paths import Chain
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from kronlink import _core
 from kronlink._native import native_csr, thread_count
+from kronlink._scaling import reciprocal, scaled
 from kronlink._types import Floats, Ints, Sparse
 
 _BLOCK_ENTRIES = 1 << 22
@@ -49,21 +50,6 @@ class Chain:
     def _native(self) -> tuple[list[Any], Any]:
         *left, right = self.factors
         return [native_csr(factor) for factor in left], native_csr(sparse.csr_array(right.T))
-
-
-def reciprocal(values: Floats) -> Floats:
-    """Return 1 / values, and 0 where a value is not positive."""
-    return np.divide(1, values, out=np.zeros(values.shape), where=values > 0)
-
-
-def scaled(matrix: Sparse, rows: Floats | None = None, cols: Floats | None = None) -> Sparse:
-    """Return diag(rows) matrix diag(cols)."""
-    result = sparse.csr_array(matrix, dtype=float, copy=True)
-    if rows is not None:
-        result.data *= np.repeat(rows, np.diff(result.indptr))
-    if cols is not None:
-        result.data *= cols[result.indices]
-    return result
 
 
 def common_neighbors(graph: Sparse) -> Chain:
