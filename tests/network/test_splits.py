@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from kronlink.network.cells import Cells
-from kronlink.network.splits import Pool, degrees, known_pairs, make_folds
+from kronlink.network.pools import Pool, degrees
+from kronlink.network.splits import known_pairs, make_folds
 
 SPLITS_BY_KIND = {
     "bipartite": ["pairs", "links", "rows", "cols", "both"],

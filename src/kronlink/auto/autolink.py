@@ -22,7 +22,7 @@ from kronlink.models.modes import AXES
 from kronlink.models.ranking import Ranking
 from kronlink.network import Network
 from kronlink.network.arrays import row_blocks
-from kronlink.network.splits import Pool
+from kronlink.network.pools import Pool
 
 _FEWEST_PAIRS = 30  # links, and non-links
 _ALL_CANDIDATES_UP_TO = 1_000_000

@@ -18,7 +18,8 @@ from kronlink.auto.forms import Scores, score_from_state, score_to_state, tabula
 from kronlink.auto.sides import Sides
 from kronlink.auto.sparse_scores import Surroundings
 from kronlink.network import Cells, Network
-from kronlink.network.splits import Fold, among, make_folds, pair_keys
+from kronlink.network.pools import among, pair_keys
+from kronlink.network.splits import Fold, make_folds
 from kronlink.solvers.boosting import Combiner, Examples, Training
 from kronlink.solvers.series import Series
 

@@ -7,7 +7,7 @@ import numpy as np
 from kronlink._types import Bools, Floats, Ints
 from kronlink.models.base import LinkModel
 from kronlink.network import Network
-from kronlink.network.splits import degrees
+from kronlink.network.pools import degrees
 
 # Added to every degree, as a share of the mean, so that a node with no link still ranks partners.
 _SMOOTHING = 0.1

@@ -14,7 +14,8 @@ from kronlink._checks import check_choice, check_count, check_positive, check_sh
 from kronlink._types import Bools, Floats, Ints
 from kronlink.network import Edges, Network
 from kronlink.network.cells import Cells
-from kronlink.network.splits import SPLITS, Fold, Pool, hide_pairs, make_folds, pair_keys
+from kronlink.network.pools import Pool, pair_keys
+from kronlink.network.splits import SPLITS, Fold, hide_pairs, make_folds
 
 # Up to this many pairs, scoring them all takes about a second a fold.
 _FEW_PAIRS = 5_000_000

@@ -14,7 +14,7 @@ from kronlink.models.ranking import Ranking
 from kronlink.models.solutions import Solved
 from kronlink.network import Cells
 from kronlink.network.arrays import row_blocks
-from kronlink.network.splits import pair_keys
+from kronlink.network.pools import pair_keys
 from kronlink.solvers.series import EVERYTHING, Series, series_weights
 
 KEPT = 50  # candidates that are stored for each node

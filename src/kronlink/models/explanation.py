@@ -8,7 +8,7 @@ import pandas as pd
 from kronlink._checks import check_count
 from kronlink._types import Floats, Ints
 from kronlink.network import Network
-from kronlink.network.splits import pair_keys
+from kronlink.network.pools import pair_keys
 
 
 def cell_of(network: Network, source: Any, target: Any, link_type: Any) -> int:

@@ -13,7 +13,7 @@ from kronlink._checks import check_choice, check_count, check_positive
 from kronlink._types import Floats, Ints, State
 from kronlink.models.base import LinkModel
 from kronlink.network import Cells, Network
-from kronlink.network.splits import Pool, pair_keys
+from kronlink.network.pools import Pool, pair_keys
 from kronlink.solvers import pair_learner
 from kronlink.solvers.pair_learner import PairKernel, Pairs, Rule
 
