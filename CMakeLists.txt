@@ -22,6 +22,7 @@ target_include_directories(_core PRIVATE cpp)
 target_compile_features(_core PRIVATE cxx_std_20)
 
 if(KRONLINK_OPENMP)
+  set(OpenMP_RUNTIME_MSVC experimental)  # its plain runtime rejects `omp simd`
   find_package(OpenMP COMPONENTS CXX)
 endif()
 if(OpenMP_CXX_FOUND)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from kronlink import baselines as baselines
     from kronlink import datasets as datasets
     from kronlink import metrics as metrics
+    from kronlink._config import show_config as show_config
     from kronlink.auto import AutoLink as AutoLink
     from kronlink.auto import tune as tune
     from kronlink.evaluation import Report as Report
@@ -47,6 +48,7 @@ _HOMES = {
     "read_links": "io",
     "read_sequences": "io",
     "read_similarity": "io",
+    "show_config": "_config",
     "tune": "auto",
 }
 _SUBMODULES = ("baselines", "datasets", "metrics")

@@ -106,14 +106,19 @@ def joined(cells: Cells) -> Sparse:
 def link_graph(cells: Cells, axis: int, k: int | None) -> Sparse:
     """Return all the similarity that the links give: like links and, in one set, a link itself."""
     graph = topology_graph(cells, axis, k)
-    if axis == 2 or not cells.one_set or cells.shape[1] > 1 or cells.real:
+    if axis == 2 or not _is_plain_graph(cells):
         return graph
-    links = joined(cells)
     # Where neighbours tend to be linked to each other, a link is itself a strong likeness.
-    closure = clustering(links)[links.sum(axis=1) > 1]
-    return sparse.csr_array(
-        graph + (0.5 + 30 * (closure.mean() if len(closure) else 0) ** 4) * links
-    )
+    return sparse.csr_array(graph + (0.5 + 30 * mean_clustering(cells) ** 4) * joined(cells))
+
+
+def mean_clustering(cells: Cells) -> float:
+    """Return the mean of `clustering` where it is defined, or 0 unless the links form one graph."""
+    if not _is_plain_graph(cells):
+        return 0.0
+    links = joined(cells)
+    defined = clustering(links)[links.sum(axis=1) > 1]
+    return float(defined.mean()) if len(defined) else 0.0
 
 
 def clustering(graph: Sparse) -> Floats:
@@ -132,6 +137,10 @@ def normalized(graph: Sparse) -> Sparse:
     degrees = graph.sum(axis=1)
     roots = np.sqrt(reciprocal(degrees))
     return sparse.csr_array(scaled(graph, roots, roots) + sparse.diags_array(1.0 * (degrees <= 0)))
+
+
+def _is_plain_graph(cells: Cells) -> bool:
+    return cells.one_set and cells.shape[1] == 1 and not cells.real
 
 
 def _has_negatives(matrix: Matrix) -> bool:

@@ -14,6 +14,7 @@ from kronlink.models.base import LinkModel
 from kronlink.models.compressed import Compressed
 from kronlink.models.equation import Equation, Settings
 from kronlink.models.explanation import cell_of, links_by_contribution
+from kronlink.models.graphs import mean_clustering
 from kronlink.models.modes import AXES, Modes
 from kronlink.models.ranking import Ranking
 from kronlink.models.solutions import Solved, Whole
@@ -33,8 +34,8 @@ class LinkPropagation(LinkModel):
         With "sum", two pairs are similar if they share one end and their other ends are similar.
         With "product", if both ends are similar.
     sigma : float, optional
-        How strongly similar pairs are pulled together. By default 0.5 on one node set, 0.1 on two,
-        and 0.03 for real values.
+        How strongly similar pairs are pulled together. By default 0.5 on one node set, but 0.1 if
+        its mean clustering coefficient is 0.5 or more; 0.1 on two; and 0.03 for real values.
     mu : float, optional
         How strongly unknown cells are pulled to zero. By default 1, or 0.0001 for real values.
     laplacian : {"normalized", "combinatorial"}
@@ -207,19 +208,25 @@ class LinkPropagation(LinkModel):
         return scores
 
     def _fit(self, network: Network) -> None:
-        real, one_set = network.cells.real, network.cells.one_set
-        defaults = {
-            "sigma": 0.03 if real else 0.5 if one_set else 0.1,
-            "mu": 1e-4 if real else 1.0,
-            "targets": "binary" if network.values == "binary" else "values",
-        }
-        given = self.get_params()
-        if self.neighbors == "auto":
-            given["neighbors"] = 10 if one_set or real else 5
-        settings = Settings(**given | {k: v for k, v in defaults.items() if given[k] is None})
+        settings = Settings(**self.get_params() | self._filled_in(network))
         weights = [source_weights(network, axis) for axis in (0, 1, 2)]
         self._set_equation(settings, dict(zip(AXES, weights, strict=True)))
         self._set_solved(self._equation.solve())
+
+    def _filled_in(self, network: Network) -> dict[str, Any]:
+        """Return the parameters that were left to depend on the network."""
+        cells, chosen = network.cells, dict[str, Any]()
+        if self.sigma is None:
+            # Among cliques, and between two node sets, the nearest evidence is the best.
+            far = cells.one_set and mean_clustering(cells) < 0.5
+            chosen["sigma"] = 0.03 if cells.real else 0.5 if far else 0.1
+        if self.mu is None:
+            chosen["mu"] = 1e-4 if cells.real else 1.0
+        if self.targets is None:
+            chosen["targets"] = "binary" if network.values == "binary" else "values"
+        if self.neighbors == "auto":
+            chosen["neighbors"] = 10 if cells.one_set or cells.real else 5
+        return chosen
 
     def _set_equation(self, settings: Settings, weights: dict[str, dict[str, float]]) -> None:
         recipe = settings.neighbors, settings.topology, settings.type_similarity
