@@ -40,7 +40,7 @@ def errors_of(job, ends):
 
 @pytest.fixture(autouse=True)
 def _several_blocks(monkeypatch):
-    monkeypatch.setattr("kronlink.models.base._BLOCK_CELLS", 400)
+    monkeypatch.setattr("kronlink.network.arrays._BLOCK_CELLS", 400)
 
 
 @pytest.mark.parametrize("job", JOBS)
